@@ -1,0 +1,1 @@
+"""Plain values and errors, shared by every other part."""

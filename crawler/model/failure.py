@@ -1,0 +1,37 @@
+"""Why a page did not come out `ok`. A failed page is a value, not an exception."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Cause(StrEnum):
+    HTTP = "http-error"
+    SERVER = "server-error"
+    RATE_LIMITED = "rate-limited"
+    UNREACHABLE = "unreachable"
+    CONNECTION = "connection-lost"
+    NO_ANSWER = "no-answer"
+    TIMEOUT = "timeout"
+    CERTIFICATE = "certificate"
+    REDIRECT = "bad-redirect"
+    LOAD = "load-error"
+    NO_CONTENT = "no-content"
+    BOT_WALL = "bot-wall"
+    PRIVATE = "private-address"
+    TOO_LARGE = "too-large"
+    UNREADABLE = "unreadable"
+    CRASH = "crash"
+    ROBOTS = "robots"
+    FILE_TYPE = "file-type"
+
+    @property
+    def skips(self) -> bool:
+        """Whether the page was left out on purpose, and so is `skipped` and not `failed`."""
+        return self in (Cause.ROBOTS, Cause.FILE_TYPE)
+
+
+class Failure(Struct, frozen=True):
+    cause: Cause
+    message: str
+    retry_after: str | None = None  # the header, as the server wrote it

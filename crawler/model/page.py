@@ -1,0 +1,50 @@
+"""One page on its way through: the snapshot that was loaded, and the content read from it."""
+
+from typing import Any
+
+from msgspec import Struct
+
+MAX_BODY_BYTES = 64 * 2**20
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+FRAME_ATTRIBUTE = "data-crawler-frame"
+
+
+class Frame(Struct, frozen=True):
+    """The document of one iframe, whose element carries this frame's key in FRAME_ATTRIBUTE."""
+
+    url: str
+    html: str
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    """A loaded page. `body` is text if a browser decoded it, and bytes if it is as the server sent it."""
+
+    url: str  # after redirects
+    status: int = 200
+    headers: dict[str, str] = {}  # names in lower case
+    media_type: str = "text/html"
+    charset: str | None = None  # from the Content-Type header
+    body: str | bytes = ""  # shadow roots appear as <template shadowrootmode>
+    frames: dict[str, Frame] = {}  # those of nested frames too
+
+
+class Content(Struct, frozen=True, kw_only=True):
+    title: str = ""
+    markdown: str = ""
+    description: str | None = None
+    author: str | None = None
+    date: str | None = None  # of publication, in ISO 8601
+    language: str | None = None
+    canonical: str | None = None
+    json_ld: list[Any] = []
+    links: list[str] = []  # absolute http and https links of the whole page, each once, in order
+    cut: bool = False  # the page went on past one of our limits
+
+
+def is_readable(media_type: str) -> bool:
+    """Whether a response of this type has text that we can turn into Markdown."""
+    return (
+        media_type.startswith("text/")
+        or media_type.endswith(("/json", "+json", "/xml", "/x-ndjson", "/rss+xml", "/atom+xml"))
+        or media_type in (*HTML_TYPES, "application/pdf")
+    )

@@ -1,0 +1,25 @@
+"""The parts of a URL that the crawler decides by, as a browser reads them."""
+
+from ada_url import URL
+
+
+def host_of(url: str) -> str:
+    """The unit of manners: the host name, with its port where that is not the scheme's own."""
+    return URL(url).host
+
+
+def hostname_of(url: str) -> str:
+    """The name or address to connect to."""
+    return URL(url).hostname.strip("[]")
+
+
+def origin_of(url: str) -> str:
+    return URL(url).origin
+
+
+def without_password(url: str) -> str:
+    """`url` as it may appear in logs, files and exports."""
+    if "@" not in url or not (parsed := URL(url)).password:
+        return url
+    parsed.password = ""
+    return parsed.href
