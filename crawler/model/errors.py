@@ -1,5 +1,11 @@
 """Errors that end a command. Each message names the thing, the cause and the way out."""
 
+import contextlib
+import errno
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
 
 class CrawlerError(Exception):
     """Something that a user can put right, shown without a traceback."""
@@ -15,3 +21,20 @@ class BadInput(CrawlerError):
 
 class CannotGoOn(CrawlerError):
     """The store, the disk or the browser is not fit for work. Whatever was committed is safe."""
+
+    @classmethod
+    def disk_full(cls, path: Path) -> Self:
+        return cls(f"{path}: the disk is full. Make room and run the command again: all that was committed is safe.")
+
+
+@contextlib.contextmanager
+def translating_disk_errors(path: Path) -> Iterator[None]:
+    """Turn a failure to write to `path` into a message."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise CannotGoOn.disk_full(path) from error
+        raise CannotGoOn(f"{error.filename or path}: cannot be written: {error.strerror}.") from error

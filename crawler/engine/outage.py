@@ -1,0 +1,90 @@
+"""Backing off from a host, or a whole network, that has stopped answering."""
+
+from dataclasses import dataclass
+
+from crawler.model.failure import Cause, Failure
+from crawler.model.profile import Profile
+
+SILENCE = frozenset({Cause.UNREACHABLE, Cause.NO_ANSWER, Cause.CONNECTION})
+TROUBLE = SILENCE | {Cause.SERVER, Cause.RATE_LIMITED}
+
+PATIENCE_PER_ITEM = 30.0
+MOST_ITEMS_COUNTED = 120  # an hour
+LONGEST_GAP = 30.0
+
+
+@dataclass
+class Outage:
+    """Work is held, but for one probe after each ever longer gap.
+
+    Probes take turns. One asks for a witness, a URL that has answered before. The next lets one piece of real work
+    through, since the witness may itself have gone for good.
+    """
+
+    since: float
+    failure: Failure
+    probe_at: float = 0.0
+    probes: int = 0
+
+    @property
+    def wants_witness(self) -> bool:
+        return self.probes % 2 == 0
+
+    def back_off(self, now: float) -> None:
+        self.probe_at = now + min(2.0 ** min(self.probes, 10), LONGEST_GAP)
+
+    def probing(self, now: float) -> None:
+        self.probes += 1
+        self.back_off(now)
+
+    def outlasts_patience(self, now: float, items: int) -> bool:
+        """The more items there are to lose, the longer we wait."""
+        return now - self.since >= PATIENCE_PER_ITEM * min(max(items, 1), MOST_ITEMS_COUNTED)
+
+
+class Network:
+    """Tells a dead network from a run of dead hosts, by asking one that answered lately."""
+
+    _DOUBT_AT_HOSTS = 4
+    _DOUBT_AT_HOSTS_WITH_NO_WITNESS = 16
+    _QUIET_AFTER_PROBE = 5.0
+
+    def __init__(self) -> None:
+        self.outage: Outage | None = None
+        self.back_at = 0.0  # when the last outage ended: no host is to blame for the time before that
+        self._witnesses: dict[str, Profile] = {}
+        self._silent: set[str] = set()
+        self._doubt_from = 0.0
+
+    @property
+    def down(self) -> bool:
+        """The first probe holds nothing up, since dead hosts are far commoner than dead networks."""
+        return self.outage is not None and self.outage.probes > 1
+
+    def answered(self, witness: str, profile: Profile, now: float) -> None:
+        if self.outage:
+            self.back_at = now if self.down else self.back_at
+            self._doubt_from = now + self._QUIET_AFTER_PROBE
+        self._doubt_from = min(self._doubt_from, now + self._QUIET_AFTER_PROBE)
+        self.outage = None
+        self._silent.clear()
+        self._witnesses.pop(witness, None)
+        self._witnesses = dict([*self._witnesses.items()][-2:]) | {witness: profile}
+
+    def silent(self, host: str, failure: Failure, now: float) -> None:
+        enough = self._DOUBT_AT_HOSTS if self._witnesses else self._DOUBT_AT_HOSTS_WITH_NO_WITNESS
+        if len(self._silent) < enough:
+            self._silent.add(host)
+        if self.outage is None and len(self._silent) >= enough and now >= self._doubt_from:
+            self.outage = Outage(now, failure, probe_at=now)
+
+    def stop_waiting(self) -> None:
+        """Until something answers again, each host is judged on its own."""
+        self.outage = None
+        self._doubt_from = float("inf")
+
+    def witness(self) -> tuple[str, Profile] | None:
+        if not self._witnesses or not self.outage or not self.outage.wants_witness:
+            return None
+        newest_first = list(self._witnesses.items())[::-1]
+        return newest_first[self.outage.probes // 2 % len(newest_first)]

@@ -1,0 +1,32 @@
+"""One site's robots.txt, read as RFC 9309 has it."""
+
+import re
+
+from ada_url import URL
+from protego import Protego
+
+from crawler.engine.retries import LONGEST_HOLD
+
+PRODUCT_TOKEN = "crawler"
+KEEP_SECONDS = 24 * 3600.0
+
+_USER_AGENT = re.compile(r"(?im)^[ \t]*user[- ]?agents?[ \t]*:[ \t]*(\*(?=[\s#]|$)|[a-z_-]*).*")
+
+
+class Robots:
+    def __init__(self, body: bytes, now: float) -> None:
+        self.expires_at = now + KEEP_SECONDS
+        text = "\n".join(body.decode("utf-8-sig", "replace").splitlines())
+        self._rules = Protego.parse(_USER_AGENT.sub(_exact_token, text))
+        delay = self._rules.crawl_delay(PRODUCT_TOKEN) or 0.0
+        self.delay = min(delay, LONGEST_HOLD) if delay > 0 else 0.0
+
+    def allows(self, url: str) -> bool:
+        parsed = URL(url)  # the path as the browser will send it, with dot segments gone
+        return self._rules.can_fetch(parsed.origin + parsed.pathname + parsed.search, PRODUCT_TOKEN)
+
+
+def _exact_token(line: re.Match[str]) -> str:
+    """Protego takes `crawl` to mean us and `crawler/2` not to. The RFC compares whole product tokens."""
+    token = line[1].lower()
+    return f"User-agent: {token if token in ('*', PRODUCT_TOKEN) else 'another'}"

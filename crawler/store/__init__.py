@@ -1,0 +1,5 @@
+"""The only record of everything, in LMDB. No other part imports lmdb.
+
+Every function here runs one whole transaction and holds none when it returns, so any of them can be
+handed to a thread.
+"""

@@ -1,0 +1,173 @@
+"""Opening a store, and the transactions and tables that the rest of this package works through."""
+
+import contextlib
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+import lmdb
+
+from crawler.model.errors import BadInput, CannotGoOn, translating_disk_errors
+from crawler.store.codec import UNDECODABLE
+
+FORMAT = 1
+DATA_FILE = "data.mdb"
+MAP_SIZE = 2**40  # Address space, not disk. Growing the map later would disturb other processes.
+
+Table = Literal["meta", "jobs", "order", "todo", "alarms", "results", "cache", "bodies", "hosts", "leftovers"]
+TABLES: tuple[Table, ...] = get_args(Table)
+
+_DAMAGE = (lmdb.CorruptedError, lmdb.InvalidError, lmdb.PageNotFoundError, lmdb.PanicError, lmdb.NotFoundError,
+           lmdb.IncompatibleError, lmdb.BadTxnError, lmdb.VersionMismatchError, *UNDECODABLE)  # fmt: skip
+
+
+class Damaged(Exception):
+    """Raised inside a transaction that finds the tables at odds with each other."""
+
+
+class Transaction:
+    def __init__(self, txn: "lmdb.Transaction[bytes]", tables: "dict[Table, lmdb._Database]") -> None:
+        self._txn = txn
+        self._tables = tables
+
+    def get(self, table: Table, key: bytes) -> bytes | None:
+        return self._txn.get(key, db=self._tables[table])
+
+    def need(self, table: Table, key: bytes) -> bytes:
+        if (value := self.get(table, key)) is None:
+            raise Damaged(f"a row of the {table} table is missing")
+        return value
+
+    def put(self, table: Table, key: bytes, value: bytes) -> None:
+        self._txn.put(key, value, db=self._tables[table])
+
+    def put_all(self, table: Table, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        self._txn.cursor(self._tables[table]).putmulti(rows)
+
+    def delete(self, table: Table, key: bytes) -> bool:
+        return self._txn.delete(key, db=self._tables[table])
+
+    def scan(self, table: Table, prefix: bytes = b"", start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
+        """The rows whose keys begin with `prefix`, in order, from `start` on."""
+        cursor = self._txn.cursor(self._tables[table])
+        if cursor.set_range(max(prefix, start)):
+            for key, value in cursor:
+                if not key.startswith(prefix):
+                    return
+                yield key, value
+
+    def clear(self, table: Table, prefix: bytes) -> None:
+        cursor = self._txn.cursor(self._tables[table])
+        cursor.set_range(prefix)
+        while cursor.key().startswith(prefix):
+            cursor.delete()
+
+
+class Store:
+    def __init__(self, path: Path, env: lmdb.Environment) -> None:
+        self.path = path
+        self._env = env
+        self._tables = {name: env.open_db(name.encode(), create=False) for name in TABLES}
+
+    @contextlib.contextmanager
+    def read(self) -> Iterator[Transaction]:
+        with _translating(self.path), self._env.begin() as txn:
+            yield Transaction(txn, self._tables)
+
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with _translating(self.path):
+            self._env.reader_check()  # a killed reader would keep every old page from being used again
+            with self._env.begin(write=True) as txn:
+                yield Transaction(txn, self._tables)
+
+    def copy_to(self, folder: Path) -> None:
+        """Write a consistent, compact copy into the empty `folder`."""
+        with _translating(folder):
+            self._env.copy(str(folder), compact=True)
+
+
+@contextlib.contextmanager
+def open_store(path: Path, mode: Literal["read", "write", "create"] = "read") -> Iterator[Store]:
+    """Open the store in `path`. One process can have it open only once at a time."""
+    data = path / DATA_FILE
+    with _translating(path):
+        if mode == "create":
+            make_folder(path)
+        elif not data.is_file() or not data.stat().st_size:
+            raise _missing(path)
+        env = lmdb.open(
+            str(path), map_size=MAP_SIZE, max_dbs=64, max_readers=1024, mode=0o600, readonly=mode == "read",
+            create=False, lib_version=0,
+        )  # fmt: skip
+    with env:
+        with _translating(path):
+            _check_length(env, data)
+            if not env.stat()["entries"]:
+                if mode != "create":
+                    raise _missing(path)
+                _create_tables(env)
+            _check_format(env, path)
+            store = Store(path, env)
+        yield store
+
+
+def make_folder(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise BadInput(f"{path}: a store is a folder, and this is a file. Name another with --store.")
+    with translating_disk_errors(path):
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _missing(path: Path) -> BadInput:
+    return BadInput(f"{path}: there is no store here. Begin with `crawler start LIST`, or name the store with --store.")
+
+
+def _create_tables(env: lmdb.Environment) -> None:
+    with env.begin(write=True) as txn:
+        tables = {name: env.open_db(name.encode(), txn=txn) for name in TABLES}
+        txn.put(b"format", b"%d" % FORMAT, db=tables["meta"])
+
+
+def _check_format(env: lmdb.Environment, path: Path) -> None:
+    meta = env.open_db(b"meta", create=False)
+    with env.begin() as txn:
+        found = txn.get(b"format", b"", db=meta)
+    if not found.isdigit():
+        raise Damaged("it names no format")
+    if int(found) > FORMAT:
+        raise CannotGoOn(
+            f"{path}: this store has format {int(found)}, and so comes from a newer crawler than this one, which "
+            f"reads format {FORMAT}. Upgrade crawler. Nothing was changed."
+        )
+
+
+def _check_length(env: lmdb.Environment, data: Path) -> None:
+    """Refuse a file that was cut short: reading past its end through the map would be SIGBUS.
+
+    A sound file can also end early, if its last pages were freed before they were ever written. Only reading
+    it through tells the two apart, so a process that we can afford to lose does that.
+    """
+    if (env.info()["last_pgno"] + 1) * env.stat()["psize"] > data.stat().st_size:
+        command = [sys.executable, "-P", "-m", "crawler.store.read_through", str(data.parent)]
+        if subprocess.run(command, capture_output=True, check=False).returncode:
+            raise Damaged(f"{DATA_FILE} has been cut short")
+
+
+@contextlib.contextmanager
+def _translating(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (Damaged, *_DAMAGE) as error:
+        cause = str(error).removeprefix(f"{path}: ")
+        raise CannotGoOn(
+            f"{path}: the store is damaged ({cause}). Restore a backup, or move it aside and start again."
+        ) from error
+    except lmdb.Error as error:
+        # LMDB reports a short write as a bare "Input/output error".
+        if isinstance(error, lmdb.DiskError) or (path.exists() and shutil.disk_usage(path).free < 64 * 2**20):
+            raise CannotGoOn.disk_full(path) from error
+        raise CannotGoOn(f"{path}: the store cannot be used: {str(error).removeprefix(f'{path}: ')}.") from error
