@@ -1,0 +1,1 @@
+"""Files and formats, all derived from the store. docs/output.md describes them."""
