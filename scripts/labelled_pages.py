@@ -1,7 +1,4 @@
-"""Labelled pages for training and scoring extraction, loaded once in the browser and cached as snapshots.
-
-Usage: labelled_pages.py CACHE FILE.jsonl.xz...
-"""
+"""Labelled pages for training and scoring extraction, loaded once in the browser and cached as snapshots."""
 
 import gzip
 import hashlib
@@ -9,11 +6,12 @@ import json
 import lzma
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import CDPSession, Error, Page, sync_playwright
 
 MARKS = Path(__file__).parent.parent / "crawler" / "browser" / "marks.js"
 # Saved pages name real hosts. The policy keeps the browser from asking any of them for anything.
@@ -44,17 +42,28 @@ def read_pages(files: list[Path]) -> Iterator[LabelledPage]:
                 yield LabelledPage(row["set"], row["url"], row["type"], row["text"], row["html"])
 
 
-def render(pages: Iterator[LabelledPage], cache: Path) -> None:
-    """Put a marked snapshot of each page into `cache`, unless it is there."""
-    cache.mkdir(parents=True, exist_ok=True)
-    script = f"{MARKS.read_text()}\nmarkPage([document])"
-    body = [""]
+@contextmanager
+def offline_tab() -> Iterator[tuple[Page, CDPSession]]:
+    """A tab that can resolve no host."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"), args=FLAGS)
         tab = browser.new_page(viewport={"width": 1280, "height": 900})
+        yield tab, tab.context.new_cdp_session(tab)
+
+
+def marked_html(session: CDPSession) -> str:
+    session.send("Runtime.evaluate", {"expression": f"{MARKS.read_text()}\nmarkPage([document])"})
+    root = session.send("DOM.getDocument", {"depth": 0})["root"]["nodeId"]
+    return str(session.send("DOM.getOuterHTML", {"nodeId": root, "includeShadowDOM": True})["outerHTML"])
+
+
+def render(pages: Iterable[LabelledPage], cache: Path) -> None:
+    """Put a marked snapshot of each page into `cache`, unless it is there."""
+    cache.mkdir(parents=True, exist_ok=True)
+    body = [""]
+    with offline_tab() as (tab, session):
         kind = "text/html; charset=utf-8"
         tab.route(ADDRESS, lambda route: route.fulfill(body=body[0], content_type=kind, headers=OFFLINE))
-        session = tab.context.new_cdp_session(tab)
         for page in pages:
             if page.file_in(cache).exists():
                 continue
@@ -64,11 +73,4 @@ def render(pages: Iterator[LabelledPage], cache: Path) -> None:
             except Error as error:
                 print(f"{page.url}: {error.message}", file=sys.stderr)
                 continue
-            session.send("Runtime.evaluate", {"expression": script})
-            root = session.send("DOM.getDocument", {"depth": 0})["root"]["nodeId"]
-            html = session.send("DOM.getOuterHTML", {"nodeId": root, "includeShadowDOM": True})["outerHTML"]
-            page.file_in(cache).write_bytes(gzip.compress(html.encode(errors="replace"), 1))
-
-
-if __name__ == "__main__":
-    render(read_pages([Path(name) for name in sys.argv[2:]]), Path(sys.argv[1]))
+            page.file_in(cache).write_bytes(gzip.compress(marked_html(session).encode(errors="replace"), 1))

@@ -1,0 +1,135 @@
+"""Converts a pruned tree to Markdown, after putting it into the shapes that Markdown can say."""
+
+from turbohtml import Element, Markdown, Node, Text
+
+from crawler.extract.looks import BLOCK_TAGS, HEADINGS, VERBATIM, holders_of, line_of, outermost
+from crawler.extract.tables import write_tables
+
+OPTIONS = Markdown(
+    converters={
+        VERBATIM: lambda element, _: element.text,
+        "sup": lambda _, inner: f"<sup>{inner}</sup>" if inner else "",
+        "sub": lambda _, inner: f"<sub>{inner}</sub>" if inner else "",
+    }
+)
+NESTING = "ul, ol, blockquote"
+# Deeper than this the converter falls back on HTML, and no reader could follow the indents anyway.
+MAX_NESTING = 9
+EMPHASIS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"}
+USELESS_IF_EMPTY = (*HEADINGS, "a", "p", "li", "blockquote", "pre", "dt", "code", *EMPHASIS)
+
+
+def to_markdown(body: Element) -> str:
+    _rename(body)
+    _write_code_spans(body)
+    _move_links_into_blocks(body)
+    _remove_empty(body)
+    _shape_lists(body)
+    _shape_emphasis(body)
+    write_tables(body, _convert)
+    return _convert(body)
+
+
+def _convert(element: Element) -> str:
+    return element.to_markdown(OPTIONS)
+
+
+def _rename(body: Element) -> None:
+    for element in body.select("[title]"):
+        del element.attrs["title"]
+    for element in body.select("tt, center, legend, menu, dir, var, rt"):
+        if element.tag == "rt":
+            element.text = f"({line_of(element)})"
+        element.tag = {"tt": "code", "menu": "ul", "dir": "ul", "var": "em", "rt": "span"}.get(element.tag, "div")
+    for box in body.select("input"):
+        leads_item = isinstance(box.parent, Element) and box.parent.tag == "li" and "disabled" in box.attrs
+        if leads_item:
+            box.replace_with(Element(VERBATIM, None, [Text("[x]" if "checked" in box.attrs else "[ ]")]), Text(" "))
+        else:
+            box.extract()
+
+
+def _write_code_spans(body: Element) -> None:
+    """A code span holds only text, so a link inside one goes around it."""
+    for code in outermost(body.select(":is(code, kbd, samp):has(> :not(span))")):
+        if code.select_one("pre, p, div, table, ul"):
+            code.tag = "div"
+            continue
+        links = code.select("a[href]")
+        if len(links) == 1 and line_of(links[0]) == line_of(code) and not code.closest("a"):
+            code.wrap(Element("a", {"href": links[0].attr("href")}))
+        for line_break in code.select("br"):
+            line_break.replace_with(Text(" "))
+        code.text = code.text
+
+
+def _move_links_into_blocks(body: Element) -> None:
+    """A link cannot hold blocks. Around a card it moves to the heading, or else to the first line."""
+    holders = holders_of(body.iter_elements(BLOCK_TAGS))
+    for link in [link for link in body.iter_elements("a") if link in holders]:
+        link.tag = "div"
+        lines = (block for block in link.iter_elements(BLOCK_TAGS) if block not in holders and block.text.strip())
+        line = next(link.iter_elements(HEADINGS), None) or next(lines, link)
+        if link.attr("href") and line.tag != "pre":
+            line.wrap_children(Element("a", {"href": link.attr("href")}))
+
+
+def _remove_empty(body: Element) -> None:
+    pictured = holders_of(body.iter_elements("img"))
+    for element in list(body.iter_elements(USELESS_IF_EMPTY)):
+        if not (text := element.text).strip(" \n\t\r\xa0\u200b\ufeff") and element not in pictured:
+            element.replace_with(Text(" ")) if text or element.tag in BLOCK_TAGS else element.extract()
+
+
+def _shape_lists(body: Element) -> None:
+    depths: dict[Node | None, int] = {}
+    for element in body.select(NESTING):
+        depths[element] = depths.get(element.parent.closest(NESTING) if element.parent else None, 0) + 1
+    for nested, depth in depths.items():
+        if depth > MAX_NESTING and isinstance(nested, Element):
+            for part in (nested, *nested.children):
+                if isinstance(part, Element) and (part is nested or part.tag == "li"):
+                    part.tag = "div"
+    for countdown in body.select("ol[reversed]"):
+        items = [child for child in countdown.children if isinstance(child, Element)]
+        start = countdown.attr("start") or ""
+        first = int(start) if start.isdecimal() and len(start) < 9 else len(items)
+        for offset, item in enumerate(items):
+            item.attrs.setdefault("value", str(max(first - offset, 0)))
+    # GFM has no definition lists. A term in bold, over its definition, reads as one.
+    for term in body.select("dt, summary"):
+        if next(term.iter_elements(BLOCK_TAGS), None) is None:
+            term.strip_tags("b, strong, i, em").wrap_children(Element("strong"))
+
+
+def _shape_emphasis(body: Element) -> None:
+    """Join or drop the emphasis that asterisks cannot express, where the converter would write HTML."""
+    body.strip_tags(":is(b, strong, h1, h2, h3, h4, h5, h6) :is(b, strong), :is(i, em) :is(i, em)")
+    body.strip_tags(":is(sup, sub) :is(sup, sub) :is(sup, sub)")
+    for element in list(body.iter_elements(EMPHASIS)):
+        before = element.previous_sibling
+        if isinstance(before, Element) and EMPHASIS.get(before.tag) == EMPHASIS[element.tag]:
+            before.extend(list(element.extract().children))
+    for element in list(body.iter_elements(EMPHASIS)):
+        text = element.text
+        opens = _flanks(_beside(element, -1), text[:1], element, 0)
+        if not (opens and _flanks(_beside(element, 0), text[-1:], element, -1)):
+            element.tag = "span"
+
+
+def _beside(element: Element, end: int) -> str:
+    """The character just before (-1) or after (0) an element in its line."""
+    node: Node | None = element
+    while isinstance(node, Element) and node.tag not in BLOCK_TAGS:
+        if (neighbour := node.previous_sibling if end else node.next_sibling) is not None:
+            text = neighbour.text
+            return text[end] if text else ""
+        node = node.parent
+    return ""
+
+
+def _flanks(outside: str, inside: str, element: Element, end: int) -> bool:
+    """CommonMark sees no emphasis between a letter outside and punctuation, or other markup, inside."""
+    if not outside.isalnum() or inside.isspace():
+        return True
+    return inside.isalnum() and not (isinstance(edge := element[end], Element) and edge.tag != "span")
