@@ -19,7 +19,7 @@ from scripts.labelled_pages import marked_html, offline_tab
 
 # What the browser shows outside the page's own menus. A table counts if it has a head or two rows and two columns.
 WANTED = """() => {
-  const menus = "nav, [role=navigation], .navheader, .navfooter, .sphinxsidebar, #quickview, #column2, .navigation";
+  const menus = "nav, [role=navigation], [role=dialog], .navheader, .navfooter, .sphinxsidebar, #quickview, #column2, .navigation";
   const shown = (selector) =>
     [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility() && !one.closest(menus));
   const grid = (table) => table.rows.length > 1 && [...table.rows].some((row) => row.cells.length > 1);

@@ -25,7 +25,7 @@ from crawler.extract.features import Page
 from crawler.extract.forest import LEAF_UNIT, Tree
 from crawler.extract.metadata import describe
 from crawler.extract.model import MODEL_FILE, Model, Parameters
-from crawler.extract.reading import read_page, remove_unread, tidy
+from crawler.extract.reading import read_page, readable, tidy
 from crawler.model.page import Content, Snapshot
 from crawler.model.profile import Profile
 from scripts.content_labels import block_labels, plain_text, shingle_f1, word_f1
@@ -36,7 +36,7 @@ lightgbm, numpy = import_module("lightgbm"), import_module("numpy")
 
 FOLDS = 4
 INNER_FOLDS = 3
-ROWS_PER_PAGE = 100
+ROWS_PER_PAGE = 120
 MIN_HOSTS = 6
 BOOSTING = {
     "objective": "cross_entropy",
@@ -73,11 +73,10 @@ class Example:
 def example_of(source: LabelledPage, cache: Path) -> Example:
     snapshot = Snapshot(url=source.url or "http://localhost/", body=source.rendered(cache))
     assembly = Assembly(snapshot)
-    title = describe(assembly.document, assembly.addresses, {}).title
-    body = body_of(assembly.document)
-    remove_unread(body, rendered=True, overlays=True)
+    about = describe(assembly.document, assembly.addresses, {})
+    body = readable(body_of(assembly.document), assembly.addresses, rendered=True)
     tidy(body)
-    page = Page(outline_of(body), title)
+    page = Page(outline_of(body), about)
     labels = block_labels([block.text for block in page.blocks], source.text)
     host = ".".join((urlsplit(source.url).hostname or source.text[:40]).removeprefix("www.").split(".")[-3:])
     names = ((page.names[box], sum(labels[box.start : box.end]) / (box.end - box.start)) for box in page.boxes)

@@ -7,6 +7,10 @@ from turbohtml import Element, Node, Text
 from crawler.extract.looks import BLOCK_TAGS, holders_of
 
 WHOLE = frozenset({"pre", "table"})
+MENUS = frozenset({"ul", "nav"})
+MIN_MENU_LINKS = 4
+MAX_MENU_ENTRY = 32
+MAX_MENU_DEPTH = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -18,6 +22,7 @@ class Box:
     parent: "Box | None"
     start: int
     end: int = 0
+    lists: int = 0  # how many of it and the boxes around it could be menus
 
 
 @dataclass(slots=True, eq=False)
@@ -72,7 +77,11 @@ def outline_of(body: Element) -> Outline:
         else:
             inner = Box(part, part.tag, box, len(outline.blocks))
             outline.boxes.append(inner)
-            if part in holders and inner.tag not in WHOLE:
+            inner.lists = box.lists + (listing := inner.tag in MENUS)
+            if listing and inner.lists <= MAX_MENU_DEPTH and part in linking and (menu := _menu(inner)):
+                outline.blocks.append(menu)
+                inner.end = len(outline.blocks)
+            elif part in holders and inner.tag not in WHOLE:
                 in_link = in_link or (inner.tag == "a" and part in linking)
                 waiting.append((inner, None, False))
                 waiting += [(inner, child, in_link) for child in reversed(_parts(part, holders))]
@@ -80,6 +89,18 @@ def outline_of(body: Element) -> Outline:
                 add(inner, [], in_link)
                 inner.end = len(outline.blocks)
     return outline
+
+
+def _menu(box: Box) -> Block | None:
+    """A list of short links as one block. Such links are most of a page's lines, and need only one verdict."""
+    links = list(box.element.iter_elements("a"))
+    if len(links) < MIN_MENU_LINKS:
+        return None
+    linked = len(" ".join(" ".join([link.text for link in links]).split()))
+    text = " ".join(" ".join(box.element.strings).split())
+    if not text or linked < len(text) * 0.85 or (box.tag != "nav" and len(text) > MAX_MENU_ENTRY * len(links)):
+        return None
+    return Block(box, [], text, min(linked, len(text)), len(links))
 
 
 def _parts(element: Element, holders: set[Node]) -> list[Element | list[Node]]:

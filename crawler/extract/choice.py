@@ -11,20 +11,23 @@ from crawler.extract.features import Page
 from crawler.extract.looks import FRAMED, HEADINGS
 from crawler.extract.model import Model, trained_model
 from crawler.extract.pruning import prune
+from crawler.model.page import Content
 
 # Past this many blocks a page is a book or a table of data, and unlike any that the model has learnt from.
 MAX_BLOCKS = 20_000
-LIKELY = 0.5
+LIKELY = 0.55
+# The model is a little too sure of the lines around an article.
+CAUTION = 1.1
 CORE_SHARE = 0.85
 BESIDE = frozenset({"nav", "aside", "footer", "form", "header", "figure"})
 
 
-def keep_main_content(body: Element, title: str, model: Model | None = None) -> bool:
+def keep_main_content(body: Element, about: Content, model: Model | None = None) -> bool:
     """Prune `body` to its main content. False if the page is not one to judge, and was left alone."""
     outline = outline_of(body)
     if not 1 < len(outline.blocks) <= MAX_BLOCKS:
         return False
-    page = Page(outline, title)
+    page = Page(outline, about)
     kept = choose(page, (model or trained_model()).chances(page))
     prune(outline, kept)
     return True
@@ -32,7 +35,7 @@ def keep_main_content(body: Element, title: str, model: Model | None = None) -> 
 
 def choose(page: Page, chances: Sequence[float]) -> list[bool]:
     """The model judges blocks one by one, and for words. The rules after it keep a document in one piece."""
-    least = min(_threshold(page.sizes, chances), LIKELY)
+    least = min(_threshold(page.sizes, chances) * CAUTION, LIKELY, max(chances))
     kept = [chance >= least for chance in chances]
     core = _core(page, kept)
     _keep_running_text(page, kept, core)

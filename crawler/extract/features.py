@@ -8,11 +8,13 @@ from itertools import accumulate
 
 from crawler.extract.blocks import Box, Outline
 from crawler.extract.looks import HEADINGS
+from crawler.extract.metadata import kinds_of
+from crawler.model.page import Content
 
 Row = list[float]
 Weights = Mapping[str, float]
 
-TAGS = ("p", "li", "dd", "dt", "blockquote", "pre", "table", "figcaption", "summary", *HEADINGS)
+TAGS = ("p", "li", "dd", "dt", "blockquote", "pre", "table", "figcaption", "summary", *HEADINGS, "ul", "nav")
 TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS, 1)}
 LANDMARKS = ("main", "article", "nav", "aside", "footer", "header", "form", "li", "figure", "blockquote")
 LANDMARK_BITS = {tag: 1 << bit for bit, tag in enumerate(LANDMARKS)}
@@ -23,6 +25,9 @@ DIGITS = re.compile(r"\d")
 SENTENCE_ENDS = tuple('.!?。！？”"’)')
 PROSE_LENGTH = 80
 SAMPLE_WORDS = 12
+PAGE_KINDS = ("Article", "News", "Product", "Discussion|QAPage", "ItemList|Collection")
+# The parts of a first row that a second one repeats: the block and its place, its lineage, and the kind of page.
+OWN, LINEAGE, KIND = slice(27), slice(53, 61), slice(-len(PAGE_KINDS), None)
 
 
 @lru_cache(maxsize=4096)
@@ -46,7 +51,7 @@ def text_words(text: str) -> list[str]:
 class Page:
     """What is known of a page's blocks before any scoring. Sums over a box are differences of running totals."""
 
-    def __init__(self, outline: Outline, title: str) -> None:
+    def __init__(self, outline: Outline, about: Content) -> None:
         self.outline = outline
         self.blocks = blocks = outline.blocks
         self.boxes = [box for box in outline.boxes if box.end > box.start]
@@ -54,7 +59,10 @@ class Page:
         self.words = [text_words(block.text) for block in blocks]
         self.sizes = [len(block.text) for block in blocks]
         self.size_to = [0, *accumulate(self.sizes)]
-        self.title_words = set(text_words(title))
+        self.title_words = set(TEXT_WORD.findall(about.title[:300].lower()))
+        self._summary_words = set(TEXT_WORD.findall((about.description or "")[:500].lower()))
+        kinds = " ".join(kinds_of(about.json_ld))
+        self._kind = [bool(re.search(kind, kinds)) for kind in PAGE_KINDS]
         # The nearest box above that holds more, which passes over wrappers.
         self.above: dict[Box, Box] = {}
         for box in self.boxes:
@@ -109,6 +117,9 @@ class Page:
         copies, seen = Counter(block.text for block in blocks), set()
         landmarks = {box.tag for box in self.boxes}
         whole = [total, all_prose / total, linked_to[-1] / total, "main" in landmarks, max(path_size.values()) / total]
+        whole += self._kind
+        pictures = Counter(place for _, _, place in self.outline.pictures)
+        pictures_to = [0, *accumulate(pictures.get(n, 0) for n in range(count + 1))]
         rows, heading = [], 0
         for n, block in enumerate(blocks):
             text, size, group, path = block.text, sizes[n], self.groups[n], self.paths[n]
@@ -120,6 +131,10 @@ class Page:
                     *(text.endswith(SENTENCE_ENDS), text.endswith(("...", "…", "…]")), text.isupper()),
                     *(len(DIGITS.findall(text, 0, 60)) / min(size, 60), copies[text], text in seen),
                     len(self.title_words.intersection(words)) / (len(words) + 1),
+                    len(self._summary_words.intersection(words)) / (len(words) + 1),
+                    pictures.get(n, 0),
+                    (pictures_to[group.end] - pictures_to[group.start]) / (group.end - group.start),
+                    text.count(", ", 0, 400) + text.count(". ", 0, 400),
                     *(mean_wording[n], min(wording[n]), mean_wording[heading], n - heading),
                     *(size_to[n] / total, prose_to[n] / all_prose, n - headline),
                     *(sizes[before], sizes[after], path_count[path], path_size[path] / total),
@@ -216,8 +231,9 @@ class Page:
                 *shares[self.above[outer]],
                 *(heart.start <= n < heart.end, section[block.box]),
                 *whole,
-                *row[:23],
-                *row[47:56],
+                *row[OWN],
+                *row[LINEAGE],
+                *row[KIND],
             ]
             for n, (block, row, group, path) in enumerate(zip(self.blocks, rows, self.groups, self.paths, strict=True))
         ]

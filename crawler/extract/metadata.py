@@ -81,6 +81,11 @@ def _is_shallow(value: object) -> bool:
     return False
 
 
+def kinds_of(json_ld: list[Any]) -> list[str]:
+    """The schema.org types of what a page says that it is about."""
+    return [str(thing.get("@type")) for thing in _things(json_ld)]
+
+
 def _things(json_ld: list[Any]) -> Iterator[dict[str, Any]]:
     for thing in json_ld:
         if isinstance(thing, dict):

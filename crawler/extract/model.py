@@ -10,6 +10,7 @@ from crawler.extract.features import Page
 from crawler.extract.forest import Forest, Tree
 
 MODEL_FILE = Path(__file__).with_name("content_model.json")
+SURE = 0.015  # a first score this near to 0 or 1 needs no second
 
 
 class Parameters(Struct, frozen=True):
@@ -28,8 +29,9 @@ class Model:
     def chances(self, page: Page) -> list[float]:
         """For each block, the chance that it is main content."""
         rows = page.rows(self._parameters.name_weights, self._parameters.word_weights)
-        rows = page.rows_in_context(rows, list(map(self._alone.chance, rows)))
-        return list(map(self._in_context.chance, rows))
+        first = list(map(self._alone.chance, rows))
+        second = zip(first, page.rows_in_context(rows, first), strict=True)
+        return [self._in_context.chance(row) if SURE < chance < 1 - SURE else chance for chance, row in second]
 
 
 @cache

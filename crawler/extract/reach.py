@@ -25,14 +25,14 @@ FOLD_NAME = re.compile(
 POP_UP_NAME = re.compile(r"modal|pop-?(up|over)|tooltip|drop-?down|menu|dialog|drawer|lightbox|overlay|error|success")
 REVEAL_NAME = re.compile(r"(?<![a-z])(wow|aos|sr)(?![a-z])|animat|reveal|fade|elementor-invisible")
 CHOSEN_NAME = re.compile(r"active|current|selected")
-CONSENT_NAMED = ", ".join(
-    f"[{attribute}*={word} i]"
-    for attribute in ("id", "class")
-    for word in ("cookie", "consent", "gdpr", "onetrust", "didomi", "cmp")
+# Matching without regard to case is several times slower, so the words lack their first letters.
+CONSENT_NAMED = (
+    ":is(div, section, aside, form, dialog, p):is([id*=ookie], [class*=ookie], [id*=onsent], [class*=onsent], "
+    "[id*=gdpr], [class*=gdpr], [id^=onetrust], [id^=didomi], [id^=qc-cmp], [id^=cmpbox])"
 )
 CONSENT_NAME = re.compile(
-    r"(cookie|consent|gdpr|cmp)s?[-_]*(banner|bar|notice|notif|consent|law|modal|pop|dialog|overlay|wall|box|message|"
-    r"manager|wrapper|container|alert)|onetrust|cookiebot|didomi|cmplz-cookie|qc-cmp"
+    r"(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|notif|consent|law|modal|pop|dialog|overlay|wall|box|message|"
+    r"manager|wrapper|container|alert)|onetrust|cookiebot|didomi|qc-cmp|cmpbox"
 )
 CONSENT_TEXT = re.compile(r"cookie|consent|\d partners|einwilligung|privacy (choices|preferences|settings)", re.I)
 PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "◆", "⚓", "", ""})
@@ -58,7 +58,11 @@ def remove_unreachable(body: Element) -> None:
         if link.text.strip(" \n\t\u200b\xa0") in PERMALINK_SIGNS and not link.select_one("img"):
             link.extract()
     for element in body.select(CONSENT_NAMED):
-        if CONSENT_NAME.search(name_of(element).lower()) and not element.select_one(PAGE_ITSELF):
+        # A manual's section on cookies has such an id too, but nothing to click on to agree.
+        asks = CONSENT_NAME.search(name_of(element).lower()) and not element.select_one(f"{PAGE_ITSELF}, pre")
+        if asks and (
+            element.select_one("button, input, [role=button], [class*=btn]") or not element.select_one("h2, h3")
+        ):
             element.extract()
 
 
@@ -128,12 +132,14 @@ class _Folds:
     @cached_property
     def _veils(self) -> set[object]:
         """What hides the page as a whole, as some sites do until a script that we may have blocked has run."""
-        marks = self._body.select(PAGE_ITSELF)
-        hidden = [mark for mark in marks if mark.closest(HIDDEN)]
-        if len(hidden) < len(marks):
+        marks = self._body.select("h1") or self._body.select(PAGE_ITSELF)
+        if not marks or not all(mark.closest(HIDDEN) for mark in marks):
             return set()
-        size = len(self._body.text)
-        return {holder for holder in {*holders_of(hidden), *hidden} if len(holder.text) > size / 2}
+        around = {*holders_of(marks), *marks}
+        hidden = list(outermost(self._body.select(HIDDEN)))
+        shown = len(line_of(self._body)) - sum(len(line_of(part)) for part in hidden)
+        veils = [part for part in hidden if part in around and len(line_of(part)) > shown / 2]
+        return around.intersection(inner for veil in veils for inner in veil.iter_elements(include_self=True))
 
 
 def _has_handle(element: Element) -> bool:

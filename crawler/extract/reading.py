@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 from turbohtml import Document, Element
 
-from crawler.extract.addresses import WEB_SCHEMES, resolve_pictures
+from crawler.extract.addresses import WEB_SCHEMES, Addresses, resolve_links, resolve_pictures
+from crawler.extract.decoding import parse_html
+from crawler.extract.stand_ins import MIN_FALLBACK, place_streamed_parts, says_much_more, scriptless_version
 from crawler.extract.assembly import Assembly, body_of
 from crawler.extract.choice import keep_main_content
 from crawler.extract.code import write_listings
@@ -37,11 +39,11 @@ def read_page(snapshot: Snapshot, profile: Profile, model: Model | None = None) 
     if body is None:
         return Failure(Cause.NO_CONTENT, f"nothing on the page matches keep = {', '.join(profile.keep)}")
     choosing = not profile.keep and profile.content != "all"
-    remove_unread(body, rendered=isinstance(snapshot.body, str), overlays=not profile.keep)
+    body = readable(body, assembly.addresses, rendered=isinstance(snapshot.body, str), overlays=not profile.keep)
     if choosing and (manual or is_plain(body)):
         body, choosing = keep_main_region(body), False
     tidy(body)
-    if choosing and not keep_main_content(body, content.title, model):
+    if choosing and not keep_main_content(body, content, model):
         body = keep_main_region(body)
     resolve_pictures(body, assembly.addresses)
     web_links = [link for link in links if link.startswith(WEB_SCHEMES)]
@@ -55,6 +57,8 @@ def _selected(document: Document, profile: Profile) -> Element | None:
     dropped = [element for selector in profile.drop for element in document.select(selector)]
     kept = list(outermost(document.select(", ".join(profile.keep)))) if profile.keep else [body]
     for element in dropped:
+        if element.tag == "html":
+            body.clear()
         element.clear()
         element.extract()
     if not kept:
@@ -68,14 +72,23 @@ def _selected(document: Document, profile: Profile) -> Element | None:
     return Element("body", None, [Element("div", None, [element]) for element in kept if element.parent is not None])
 
 
-def remove_unread(body: Element, *, rendered: bool, overlays: bool) -> None:
+def readable(body: Element, addresses: Addresses, *, rendered: bool, overlays: bool = True) -> Element:
+    """The body less all that is not there to be read."""
+    fallback = scriptless_version(body) if rendered else ""
+    place_streamed_parts(body)
     write_formulas(body)
-    for element in list(body.iter_elements((*NEVER_READ, "noscript") if rendered else NEVER_READ)):
+    for element in list(body.iter_elements(NEVER_READ)):
         element.extract()
     body.remove(f"[{FRAMED}=widget], input:not([type=checkbox])")
     remove_unreachable(body)
     if overlays:
         remove_overlays(body)
+    if overlays and len(fallback) > MIN_FALLBACK:
+        document = parse_html(fallback, None)
+        resolve_links(document, addresses)
+        if says_much_more(other := readable(body_of(document).remove("noscript"), addresses, rendered=False), body):
+            return other
+    return body
 
 
 def tidy(body: Element) -> None:

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
-from crawler.extract.looks import FRAMED, HEADINGS, line_of, outermost
+from crawler.extract.looks import FRAMED, HEADINGS, holders_of, outermost
 
 GENERATOR = re.compile(
     r"sphinx|docutils|mkdocs|zensical|docusaurus|rustdoc|javadoc|doxygen|docbook|asciidoc|makeinfo|texi2|gtk-doc|"
@@ -25,18 +25,24 @@ REGIONS = (
 MENU_TAGS = "nav, [role=navigation], [role=search], [role=banner], [role=contentinfo]"
 MENU_NAMES = (
     ".navheader, .navfooter, .nav-panel, table.navigation, table.nav, .breadcrumb, .breadcrumbs, .wy-breadcrumbs, "
-    ".sphinxsidebar, .related, .rst-footer-buttons, .prev-next-area, .pagination-nav, .theme-doc-toc-mobile, "
+    ".sphinxsidebar, .rst-footer-buttons, .prev-next-area, .pagination-nav, .theme-doc-toc-mobile, "
     ".skip-link, .navpath, #navrow1, #navrow2, #nav-path, #quickview, #footer, .footer"
 )
+SELF_LINKS = ":is(h2, h3, h4, h5, dt) a[href*='#']"
+MANY_LISTINGS = 40
+MANY_SECTIONS = 40
 MIN_SHARE = 0.3
 MAX_PLAIN_LINKS = 0.15
 FURNITURE = ("aside", "nav", "footer", "form", "button", "input", "article", "time")
 
 
 def is_manual(document: Document) -> bool:
-    """Whether a documentation generator made this page."""
+    """Whether a documentation generator made this page, or it is a reference by its sheer number of parts."""
     makers = " ".join(meta.attr("content") or "" for meta in document.select("meta[name=generator i]"))
-    return bool(GENERATOR.search(makers.lower()) or document.select_one(MANUAL_ASSETS))
+    if GENERATOR.search(makers.lower()) or document.select_one(MANUAL_ASSETS):
+        return True
+    listings = sum(1 for _ in document.iter_elements("pre"))
+    return listings >= MANY_LISTINGS or (listings > 0 and len(document.select(SELF_LINKS)) >= MANY_SECTIONS)
 
 
 def is_plain(body: Element) -> bool:
@@ -78,7 +84,12 @@ def keep_main_region(body: Element) -> Element:
 def _headline_outside(body: Element, region: list[Element]) -> list[Element]:
     headlines = list(body.iter_elements("h1"))
     inside = any(next(part.iter_elements("h1"), None) for part in region)
-    return [] if inside or len(headlines) != 1 or not line_of(headlines[0]) else headlines
+    if inside or len(headlines) != 1:
+        return []
+    # A title block, such as the NAME section of a manual page, comes along if it is not the site's banner.
+    block = headlines[0].parent
+    whole = isinstance(block, Element) and block not in holders_of(region) and not block.select_one("a[href]")
+    return [block] if whole and isinstance(block, Element) else headlines
 
 
 def _size(element: Element) -> int:

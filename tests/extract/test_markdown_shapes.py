@@ -1,0 +1,45 @@
+import pytest
+
+from tests.extract.sample_pages import read_back, whole
+
+SHAPES = {
+    "language-on-code": ("<pre><code class=language-py>a  =\t1\n  b</code></pre>", "```py\na  =\t1\n  b\n```"),
+    "language-on-wrapper": ("<div class=highlight-c><div><pre>x;</pre></div></div>", "```c\nx;\n```"),
+    "long-fence": ("<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"),
+    "line-elements": ("<pre><div>a</div><div></div><div> b</div></pre>", "```\na\n\n b\n```"),
+    "line-numbers": ("<table><tr><td class=linenos><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"),
+    "copy-button": ("<pre><button>Copy</button>ls</pre>", "```\nls\n```"),
+    "permalink": ("<h2>Use<a class=headerlink href=#use>¶</a></h2>", "## Use"),
+    "numbered": ("<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "3. a\n   - b\n4. c"),
+    "definitions": ("<dl><dt>Pome<dd>A fruit.</dl>", "**Pome**\n\nA fruit."),
+    "merged-cells": (
+        "<table><tr><th>A<th>B<tr><td rowspan=2>x<td>1 | 2<tr><td>3<br>4<tr><td colspan=2>y</table>",
+        "| A | B |\n| --- | --- |\n| x | 1 \\| 2 |\n| x | 3<br>4 |\n| y |  |",
+    ),
+    "layout-table": ("<table><tr><td><h1>A</h1><td><p>b</table>", "# A\n\nb"),
+    "mathml": ("<p>So <math><msup><mi>x</mi><mn>2</mn></msup></math>.", "So $x^{2}$."),
+    "katex": (
+        "<span class=katex-display><span class=katex><math><semantics><mi>a</mi>"
+        "<annotation encoding=application/x-tex>a_1</annotation></semantics></math><span>a1</span></span></span>",
+        "$$\na_1\n$$",
+    ),
+    "relative-link": ("<a href='../a b'>x</a>", "[x](https://orchard.example/a%20b)"),
+    "base": ("<base href=/shelf/><a href=a#b>x</a>", "[x](https://orchard.example/shelf/a#b)"),
+    "script-link": ("<a href='javascript:go()'>x</a>", "x"),
+    "card-link": ("<a href=/a><h3>T</h3><p>b</p></a>", "### [T](https://orchard.example/a)\n\nb"),
+    "lazy-picture": ("<img src='data:,' data-src=/a.png alt=A>", "![A](https://orchard.example/a.png)"),
+    "largest-picture": ("<img srcset='/s.png 1x, /l.png 2x'>", "![](https://orchard.example/l.png)"),
+    "lone-surrogate": ("<p>a\ud83db", "a\ufffdb"),
+    "block-span": ("<span data-crawler-look=block>a</span><span data-crawler-look=block>b</span>", "a\n\nb"),
+}
+
+
+@pytest.mark.parametrize(("html", "markdown"), SHAPES.values(), ids=SHAPES)
+def test_markup_is_written_as_the_markdown_that_means_the_same(html: str, markdown: str) -> None:
+    assert whole(html) == markdown
+
+
+@pytest.mark.parametrize("tag", ["div", "blockquote", "ul><li", "span", "b", "table><tr><td", "dl><dd", "sup"])
+def test_deep_nesting_loses_no_text(tag: str) -> None:
+    text = read_back(whole("".join(f"<{tag}>w{n} " for n in range(1200)))).text
+    assert text.split() == [f"w{n}" for n in range(1200)]
