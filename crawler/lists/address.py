@@ -25,6 +25,11 @@ _LOOPBACK = re.compile(r"(?:.*\.)?localhost|127(?:\.\d+){3}|\[::1\]")
 _PRIVATE_ENDINGS = ("corp", "example", "internal", "invalid", "lan", "local", "test")
 _FILE_ENDINGS = frozenset({"java", "md", "mov", "py", "sh", "zip"})  # top-level domains, but more often file types
 
+# Most URLs are so ordinary that one match proves them valid, at a fraction of the cost of parsing them.
+_ORDINARY_REST = r"(?:(?!xn--)[a-z0-9-]++\.)++([a-z]++)(?:/[!-~]*+|\Z)"
+_ORDINARY = re.compile(rf"https?://{_ORDINARY_REST}")
+_ORDINARY_BARE = re.compile(_ORDINARY_REST)
+
 WEB_SCHEME = re.compile(r"(?ai:https?)://")
 
 
@@ -42,6 +47,11 @@ def parse_url(text: str) -> str:
 
 def to_url(text: str) -> str:
     """`text` as written, with a scheme if it had none."""
+    if len(text) <= limits.URL_CHARACTERS:
+        if _ORDINARY.fullmatch(text):
+            return text
+        if _is_ordinary_bare(text):
+            return f"https://{text}"
     url = trimmed(text)
     if len(url) > limits.URL_CHARACTERS:
         raise NotAUrl(f"is longer than {limits.URL_CHARACTERS:,} characters")
@@ -65,6 +75,8 @@ def looks_like_url(text: str) -> bool:
     """Whether trimmed `text` starts as a URL does. It may still be unusable."""
     if "." not in text and ":" not in text:
         return False
+    if text.startswith(("https://", "http://")) or _is_ordinary_bare(text):
+        return True
     if text[:7].lower() != "mailto:" and _OTHER_SCHEME.match(text):
         return True
     try:
@@ -72,6 +84,11 @@ def looks_like_url(text: str) -> bool:
     except NotAUrl:
         return False
     return True
+
+
+def _is_ordinary_bare(text: str) -> bool:
+    match = _ORDINARY_BARE.fullmatch(text)
+    return match is not None and match[1] not in _FILE_ENDINGS and match[1] != "localhost" and _is_top_level(match[1])
 
 
 def _scheme_for(text: str) -> str:

@@ -94,12 +94,14 @@ def _score(sample: str, separator: str, named_as_table: bool) -> tuple[bool, boo
         return False, True, regular
     if all(_could_be_one_url(row, separator) for row in with_urls):
         return nothing
-    is_table = regular > 1 and all(sum(map(_is_url, row)) < _filled(row) for row in with_urls)
+    is_table = regular > 1 and all(map(_says_more_than_urls, with_urls))
     return (False, headed, regular) if is_table else nothing
 
 
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
+def _says_more_than_urls(row: list[str]) -> bool:
+    """Beside a full URL, a cell such as `Booking.com` is a name."""
+    cells = [cell for cell in row if cell]
+    return not all(map(_is_url, cells)) or len({"/" in cell for cell in cells}) > 1
 
 
 def _is_url(cell: str) -> bool:

@@ -7,12 +7,9 @@ import zlib
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from turbohtml.detect import detect
-
 from crawler.lists import limits
 from crawler.lists.address import WEB_SCHEME, trimmed
 from crawler.lists.delimited import find_separator, split_rows
-from crawler.lists.json_list import read_json
 from crawler.lists.sitemap import is_sitemap, read_sitemap
 from crawler.lists.table import read_table
 from crawler.lists.text import read_text
@@ -46,6 +43,8 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
     if text[:1000].lstrip().startswith("<?xml" if suffix != ".xml" else "<"):
         raise Unreadable("is XML but not a sitemap. Give a file whose root is <urlset> or <sitemapindex>.")
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text):
+        from crawler.lists.json_list import read_json
+
         return read_json(text, as_lines=suffix in (".jsonl", ".ndjson"))
     if separator := find_separator(text, named_as_table=suffix in (".csv", ".tsv", ".tab")):
         return _table_or_lines(text, separator)
@@ -84,6 +83,8 @@ def _unpacked(data: bytes, most: int) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
+    from turbohtml.detect import detect
+
     text = data.decode(detect(data).codec or "utf-8")
     # \x1a is the end-of-file mark that `copy a+b` leaves on Windows.
     return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -28,17 +28,21 @@ class _Item(Struct, gc=False):
 
 
 def read_json(text: str, *, as_lines: bool) -> Iterator[Entry]:
-    first, _, rest = text.strip().partition("\n")
-    if as_lines or (rest and not isinstance(_parse_line(first), Entry)):
+    if (as_lines and not text.lstrip().startswith("[")) or _has_a_value_a_line(text):
         lines = enumerate(text.split("\n"), 1)
         return _read_items([_Item(number, "", _parse_line(line)) for number, line in lines if line.strip()])
     documents = list(_parse_documents(text))
     return _read_document(documents[0] if len(documents) == 1 else documents)
 
 
+def _has_a_value_a_line(text: str) -> bool:
+    first, _, rest = text.strip().partition("\n")
+    return bool(rest) and not isinstance(_parse_line(first), Entry)
+
+
 def _parse_line(line: str) -> object:
     try:
-        return _DECODER.decode(line)
+        return _DECODER.decode(line.rstrip(", "))
     except (ValueError, RecursionError):
         return Entry(None, line.strip(), "is not valid JSON")
 
@@ -128,6 +132,9 @@ def _read_items(items: list[_Item]) -> Iterator[Entry]:
         value = item.value
         if isinstance(value, Entry):
             yield Entry(item.line, value.text, value.problem)
+            continue
+        if isinstance(value, dict) and isinstance(url := value.get(field), str) and url and "children" not in value:
+            yield Entry(item.line, url, part=item.part)
             continue
         wanted = field if isinstance(value, dict) else ""
         urls = [text for name, text in _fields(value, "", 0) if name in (wanted, field) and text]

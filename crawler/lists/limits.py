@@ -3,7 +3,7 @@
 MIB = 1 << 20
 
 LIST_BYTES = 512 * MIB  # after unpacking
-SITEMAP_BYTES = 100 * MIB  # twice what the sitemap protocol allows
+SITEMAP_BYTES = 100 * MIB  # of a fetched one: twice what the sitemap protocol allows
 ENTRIES = 10_000_000
 URL_CHARACTERS = 65_536
 SITEMAPS = 50_000

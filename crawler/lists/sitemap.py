@@ -17,8 +17,6 @@ def is_sitemap(text: str) -> bool:
 
 
 def read_sitemap(text: str) -> list[Entry]:
-    if len(text) > limits.SITEMAP_BYTES:
-        raise Unreadable(f"is a sitemap of more than {limits.SITEMAP_BYTES // limits.MIB} MiB. Split it.")
     xml = text.lstrip()  # templates often leave blank lines before the declaration
     lines_above = text.count("\n", 0, len(text) - len(xml))
     if "&" in xml:

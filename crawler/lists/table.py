@@ -48,6 +48,9 @@ def read_table(rows: Iterable[Row]) -> Iterator[Entry]:
     for (line, _), urls in zip(head[:start], found, strict=False):
         yield from (Entry(line, url, "is above the header row") for url in urls if url)
     for line, cells in body:
+        if column < len(cells) and _PLAIN.fullmatch(cells[column]) and cells[0][:1] != "#":
+            yield Entry(line, cells[column])  # the usual row
+            continue
         cell = trimmed(_cell(cells, column))
         if cells[0].startswith("#") and not (column and cell):
             continue

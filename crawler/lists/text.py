@@ -12,7 +12,8 @@ from crawler.lists.values import Entry
 if TYPE_CHECKING:
     from turbohtml.clean import LinkDetector
 
-_PLAIN = re.compile(r"https?://[^\s,;|]++")
+# The usual lines, read in one step: a URL or a Markdown link alone, with or without a bullet.
+_USUAL = re.compile(r"(?:[-*] |\d{1,7}\. )?(?:\[[^\[\]/]*+\]\((https?://[^\s()\\]++)\)|([a-z0-9][^\s,;|\]]*+))")
 _COMMENT = re.compile(r"#|//\s|//https?:|<!--")
 _RULE = re.compile(r"[\W_]*+|(?:```|~~~)\w*+")
 _BULLET = re.compile(r"(?:(?:[-*+]|\(?\d{1,7}[.):]|[a-z][.)]|\[[ xX]\])\s++|[>•◦▪‣·●○■–—→\uf0b7]\s*+|-(?=http))*+")
@@ -33,13 +34,15 @@ _PROSE_BREAK = re.compile(r"\*\*|~~|[`“”‘«»。，、；！？（）「�
 _ANY_SCHEME = re.compile(r"(?<![\w+.-])[a-zA-Z][\w+.-]*+://\S*+")
 _NOTE = re.compile(r"\t|\s(?:[-–—#|]|//|->)\s|\s#|\s\s|\s[(\[][^()\[\]]*+[)\]]\Z")
 _URL_TAIL = re.compile(r"\.(?:pdf|html?|php|aspx?|jsp|docx?|xlsx?|pptx?|txt)(?:[?#]|\Z)|/\Z|[&?]\w++=|/.*/", re.I)
+_PARAMETER = re.compile(r"&\w++=")
+_WORDS_BEFORE = re.compile(r"\A[^/]*[^\x00-\x7f](?=https?://)")  # Chinese and Japanese put no space before a link
 _SEPARATORS = re.compile(r"[\s,;|]++")
 
 
 def read_text(text: str) -> Iterator[Entry]:
     for number, line in enumerate(text.split("\n"), 1):
-        if _PLAIN.fullmatch(line):
-            yield Entry(number, line)
+        if (usual := _USUAL.fullmatch(line)) and looks_like_url(url := usual[1] or usual[2]):
+            yield Entry(number, url)
         elif not _is_layout(line := trimmed(line)):
             for found in urls_in(line) or [line]:
                 yield Entry(number, found)
@@ -75,6 +78,8 @@ def _is_one_url(text: str, enclosed: bool) -> bool:
         return False
     if any("://" in word or word.startswith("www.") or ("/" in word and looks_like_url(word)) for word in others):
         return False
+    if "?" in first and _PARAMETER.search(others[-1]):
+        return True
     if not first.endswith("/") and not _URL_TAIL.search(first[-6:]) and _URL_TAIL.search(others[-1]):
         return True
     return enclosed and not _NOTE.search(text)
@@ -109,6 +114,7 @@ def _in_prose(prose: str) -> list[str]:
     for word in _PROSE_BREAK.sub(" ", prose).split():
         if "/" not in word and "www." not in word:
             continue
+        word = _WORDS_BEFORE.sub("", word)
         links = [span.text for span in _detector().find(word) if not span.is_email and _is_sure(span.text)]
         # What the detector passes over, such as `htps://a.com`, is kept so that it gets reported.
         for link in links or _ANY_SCHEME.findall(word):

@@ -19,13 +19,16 @@ from crawler.lists.values import Entry, Unreadable, shown
 Links = dict[tuple[int, int], str]  # by row and column, counted from 0
 
 _CELL_NAME = re.compile(r"([A-Z]{1,3})(\d{1,7})")
+# Any cell but those of A1:Z1099999, written as spreadsheets write them. That range is within limits.SHEET_CELLS.
+_ODD_CELL = re.compile(rb'<c(?=[\s/>])(?! r="[A-Z](?:[1-9]\d{0,5}|10\d{5})"(?: [st]="\w++")*+/?>)')
+_PREFIXED_CELL = re.compile(rb":c[\s/>]")
 _DAMAGE = (
     CalamineError,
     zipfile.BadZipFile,
     zlib.error,
     expat.ExpatError,
     EOFError,
-    KeyError,
+    LookupError,
     RuntimeError,
     ValueError,
 )
@@ -40,7 +43,7 @@ def read_workbook(data: bytes) -> Iterator[Entry]:
             with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
                 for about in book.sheets_metadata:
                     if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-                        formulas = _SheetScan(archive.read(parts[about.name])).links
+                        formulas = _formula_links(archive.read(parts[about.name]))
                         sheet = book.get_sheet_by_name(about.name, load_merged_cells=False, load_hyperlinks=True)
                         yield from _read_sheet(sheet, formulas)
     except _DAMAGE:
@@ -58,7 +61,7 @@ def _read_sheet(sheet: CalamineSheet, formulas: Links) -> Iterator[Entry]:
 
 
 def _rows(sheet: CalamineSheet, links: Links) -> Iterator[Row]:
-    rows = [[str(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    rows = [list(map(str, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (row, column), target in links.items():
         rows += [[] for _ in range(row + 1 - len(rows))]  # a formula that was never calculated has no value
         cells = rows[row]
@@ -103,6 +106,12 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def _local(name: str) -> str:
     return name.rpartition(":")[2]
+
+
+def _formula_links(xml: bytes) -> Links:
+    """Scanning takes longer than all the rest, so a sheet that plainly has nothing to find is spared it."""
+    is_plain = not (b"\0" in xml or _ODD_CELL.search(xml) or _PREFIXED_CELL.search(xml) or b"hyperlink(" in xml.lower())
+    return {} if is_plain else _SheetScan(xml).links
 
 
 class _SheetScan:

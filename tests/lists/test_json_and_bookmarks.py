@@ -83,3 +83,8 @@ def test_a_bookmark_export_gives_links_and_not_icons(read):
     )
     assert found.urls == [f"{A}?x=1&y=2&copy=3"]
     assert [(line.line, line.reason) for line in found.unusable] == [(5, "is not http or https")]
+
+
+@pytest.mark.parametrize("content", ['[\n  "{0}",\n  "{1}"\n]\n', '{{"url": "{0}"}},\n{{"url": "{1}"}},\n'])
+def test_json_lines_may_be_an_array_or_rows_cut_from_one(read, content):
+    assert read(content.format(A, B), "list.jsonl").urls == [A, B]

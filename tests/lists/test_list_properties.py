@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 from contextlib import suppress
 
 from ada_url import URL
@@ -10,7 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.lists import parse_url, read_list
+from crawler.lists.address import NotAUrl, to_url
 from crawler.lists.arguments import safe_name
+from crawler.lists.text import read_text
 from crawler.model.errors import BadInput
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -66,3 +70,33 @@ def test_any_text_gives_a_safe_name(text):
     assert name[0] != "." != name[-1]
     assert not set(name) & set('<>:"/\\|?* \0')
     assert name.split(".")[0].lower() not in ("con", "nul", "aux")
+
+
+def judged(text):
+    try:
+        return to_url(text)
+    except NotAUrl as reason:
+        return str(reason)
+
+
+labels = st.sampled_from(["a", "www", "xn--a", "-", "0x1", "1", "com", "md", "localhost", "txt", "a" * 70])
+addresses = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "https://", "http://"]),
+    st.lists(labels, min_size=1, max_size=4).map(".".join),
+    st.just("") | st.text("a/@\\%:[]()*_#?.\"'", max_size=6).map("/{}".format),
+)
+
+
+@settings(quick, max_examples=400)
+@given(addresses, st.sampled_from(["{}", "- {}", "12. {}", "* [a]({})"]))
+def test_shortcuts_for_usual_lines_agree_with_the_full_rules(address, form):
+    """A space in front rules the shortcuts out."""
+    assert judged(address) == judged(f" {address}")
+    line = form.format(address)
+    assert list(read_text(line)) == list(read_text(f" {line}"))
+
+
+def test_importing_loads_no_heavy_reader():
+    code = "import sys, crawler.lists; sys.exit(bool({'turbohtml', 'python_calamine'} & sys.modules.keys()))"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -126,3 +126,10 @@ def test_a_sheet_too_large_to_hold_is_refused(read):
 def test_a_damaged_workbook_is_refused(read):
     with pytest.raises(BadInput, match="damaged"):
         read(workbook({"A1": A})[:300], "list.xlsx")
+
+
+def test_a_workbook_in_an_unknown_encoding_is_refused(read):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/_rels/workbook.xml.rels", '<?xml version="1.0" encoding="UTB-8"?><a/>')
+    with pytest.raises(BadInput, match="damaged"):
+        read(data.getvalue(), "list.xlsx")
