@@ -85,13 +85,22 @@ def _ticking(values: Iterable[T], tick: Callable[[], None]) -> Iterator[T]:
         yield value
 
 
+def _on_disk(name: str) -> str:
+    """Names are UTF-8 whatever the locale, which may have no way to spell them."""
+    return os.fsdecode(name.encode())
+
+
+def _path(folder: Path, name: str) -> Path:
+    return folder / _on_disk(name)
+
+
 def _nanoseconds(moment: float) -> int:
     return int(moment * 1000) * 10**6
 
 
 def _stale(folder: Path, entry: Entry) -> list[str]:
     """The suffixes of the files that are missing, empty or older than `entry`. A later edit makes a file newer."""
-    stem = f"{folder}/{file_stem(entry.url)}"
+    stem = f"{folder}/{_on_disk(file_stem(entry.url))}"
     stale = []
     for suffix in (*entry.attachments, PAGE_SUFFIX):
         try:
@@ -122,9 +131,9 @@ def _attachments_in(facts: dict[str, Any]) -> list[str]:
 
 def _write(folder: Path, record: Record, suffixes: Iterable[str]) -> None:
     url = record.entry.url
-    for suffix in _attachments_in(_front_matter(folder / file_name(url))):
+    for suffix in _attachments_in(_front_matter(_path(folder, file_name(url)))):
         if suffix not in record.attachments:  # it shows an older page, and nothing would name it any more
-            (folder / file_name(url, suffix)).unlink(missing_ok=True)
+            _path(folder, file_name(url, suffix)).unlink(missing_ok=True)
     for suffix, data in page_files(record).items():
         if suffix in suffixes:
             _replace(folder, file_name(url, suffix), [data], record.entry.fetched_at)
@@ -132,7 +141,7 @@ def _write(folder: Path, record: Record, suffixes: Iterable[str]) -> None:
 
 def _replace(folder: Path, name: str, pieces: Iterable[bytes], modified: float) -> None:
     """Nothing is synced: a file that a power cut leaves empty is written again by `heal`."""
-    path, temporary = folder / name, folder / _TEMPORARY.format(os.getpid())
+    path, temporary = _path(folder, name), folder / _TEMPORARY.format(os.getpid())
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -148,14 +157,14 @@ def _replace(folder: Path, name: str, pieces: Iterable[bytes], modified: float) 
 
 def _remove(folder: Path, url: str, attachments: Iterable[str] = ()) -> None:
     """A file of the right name is ours only if its front matter, or the store, says so."""
-    page = folder / file_name(url)
+    page = _path(folder, file_name(url))
     facts = _front_matter(page)
     if facts.get("url") == without_password(url):
         attachments = [*attachments, *_attachments_in(facts), PAGE_SUFFIX]
     elif page.is_file() and not page.stat().st_size:
         attachments = [*attachments, PAGE_SUFFIX]
     for suffix in attachments:
-        (folder / file_name(url, suffix)).unlink(missing_ok=True)
+        _path(folder, file_name(url, suffix)).unlink(missing_ok=True)
     for parent in page.relative_to(folder).parents[:-1]:
         try:
             (folder / parent).rmdir()
