@@ -15,9 +15,9 @@ from crawler.model.page import Content
 
 # Past this many blocks a page is a book or a table of data, and unlike any that the model has learnt from.
 MAX_BLOCKS = 20_000
-LIKELY = 0.55
-# The model is a little too sure of the lines around an article.
-CAUTION = 1.1
+# Where the model is sure of a page's text, it is a little too sure of the lines around that. So a threshold
+# above DOUBTFUL is raised, by CAUTION times its lead, as far as LIKELY.
+DOUBTFUL, CAUTION, LIKELY = 0.25, 0.6, 0.65
 CORE_SHARE = 0.85
 BESIDE = frozenset({"nav", "aside", "footer", "form", "header", "figure"})
 
@@ -35,7 +35,8 @@ def keep_main_content(body: Element, about: Content, model: Model | None = None)
 
 def choose(page: Page, chances: Sequence[float]) -> list[bool]:
     """The model judges blocks one by one, and for words. The rules after it keep a document in one piece."""
-    least = min(_threshold(page.sizes, chances) * CAUTION, LIKELY, max(chances))
+    least = _threshold(page.sizes, chances)
+    least = min(least + max(least - DOUBTFUL, 0) * CAUTION, LIKELY, max(chances))
     kept = [chance >= least for chance in chances]
     core = _core(page, kept)
     _keep_running_text(page, kept, core)

@@ -2,11 +2,13 @@
 
 from turbohtml import Element, Markdown, Node, Text
 
+from crawler.extract.emphasis import SIGNS, shape_emphasis, write_emphasis
 from crawler.extract.looks import BLOCK_TAGS, HEADINGS, VERBATIM, holders_of, line_of, outermost
 from crawler.extract.tables import write_tables
 
 OPTIONS = Markdown(
     converters={
+        **dict.fromkeys(SIGNS, write_emphasis),
         VERBATIM: lambda element, _: element.text,
         "sup": lambda _, inner: f"<sup>{inner}</sup>" if inner else "",
         "sub": lambda _, inner: f"<sub>{inner}</sub>" if inner else "",
@@ -15,17 +17,24 @@ OPTIONS = Markdown(
 NESTING = "ul, ol, blockquote"
 # Deeper than this the converter falls back on HTML, and no reader could follow the indents anyway.
 MAX_NESTING = 9
-EMPHASIS = {"b": "strong", "strong": "strong", "i": "em", "em": "em"}
-USELESS_IF_EMPTY = (*HEADINGS, "a", "p", "li", "blockquote", "pre", "dt", "code", *EMPHASIS)
+# At the edge of a line or of emphasis these would be written as entities, or would undo the emphasis.
+WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"
+USELESS_IF_EMPTY = (*HEADINGS, "a", "p", "li", "blockquote", "pre", "dt", "code", *SIGNS)
 
 
 def to_markdown(body: Element) -> str:
     _rename(body)
     _write_code_spans(body)
-    _move_links_into_blocks(body)
+    _plain_spaces(body)
+    holders = holders_of(body.iter_elements(BLOCK_TAGS))
+    _move_links_into_blocks(body, holders)
+    # The converter lays out nothing as a block inside an inline element, custom ones included.
+    for holder in holders:
+        if isinstance(holder, Element) and holder.tag not in BLOCK_TAGS and holder.tag != "html":
+            holder.tag = "div"
     _remove_empty(body)
     _shape_lists(body)
-    _shape_emphasis(body)
+    shape_emphasis(body)
     write_tables(body, _convert)
     return _convert(body)
 
@@ -35,6 +44,8 @@ def _convert(element: Element) -> str:
 
 
 def _rename(body: Element) -> None:
+    for element in body.select(":is(sup, sub) :is(sup, sub) :is(sup, sub)"):
+        element.tag = "span"
     for element in body.select("[title]"):
         del element.attrs["title"]
     for element in body.select("tt, center, legend, menu, dir, var, rt"):
@@ -61,11 +72,22 @@ def _write_code_spans(body: Element) -> None:
         for line_break in code.select("br"):
             line_break.replace_with(Text(" "))
         code.text = code.text
+    # Two spans that touch would read as one with backticks in it.
+    for code in body.select("code + code"):
+        if isinstance(before := code.previous_sibling, Element) and before.tag == "code":
+            before.append(Text(code.extract().text))
 
 
-def _move_links_into_blocks(body: Element) -> None:
+def _plain_spaces(body: Element) -> None:
+    text = body.text
+    for space in (space for space in WIDE_SPACES if space in text):
+        for node in [node for node in body.descendants if isinstance(node, Text) and space in node.data]:
+            if not (isinstance(parent := node.parent, Element) and parent.tag == "pre"):
+                node.data = node.data.replace(space, " ")
+
+
+def _move_links_into_blocks(body: Element, holders: set[Node]) -> None:
     """A link cannot hold blocks. Around a card it moves to the heading, or else to the first line."""
-    holders = holders_of(body.iter_elements(BLOCK_TAGS))
     for link in [link for link in body.iter_elements("a") if link in holders]:
         link.tag = "div"
         lines = (block for block in link.iter_elements(BLOCK_TAGS) if block not in holders and block.text.strip())
@@ -100,36 +122,3 @@ def _shape_lists(body: Element) -> None:
     for term in body.select("dt, summary"):
         if next(term.iter_elements(BLOCK_TAGS), None) is None:
             term.strip_tags("b, strong, i, em").wrap_children(Element("strong"))
-
-
-def _shape_emphasis(body: Element) -> None:
-    """Join or drop the emphasis that asterisks cannot express, where the converter would write HTML."""
-    body.strip_tags(":is(b, strong, h1, h2, h3, h4, h5, h6) :is(b, strong), :is(i, em) :is(i, em)")
-    body.strip_tags(":is(sup, sub) :is(sup, sub) :is(sup, sub)")
-    for element in list(body.iter_elements(EMPHASIS)):
-        before = element.previous_sibling
-        if isinstance(before, Element) and EMPHASIS.get(before.tag) == EMPHASIS[element.tag]:
-            before.extend(list(element.extract().children))
-    for element in list(body.iter_elements(EMPHASIS)):
-        text = element.text
-        opens = _flanks(_beside(element, -1), text[:1], element, 0)
-        if not (opens and _flanks(_beside(element, 0), text[-1:], element, -1)):
-            element.tag = "span"
-
-
-def _beside(element: Element, end: int) -> str:
-    """The character just before (-1) or after (0) an element in its line."""
-    node: Node | None = element
-    while isinstance(node, Element) and node.tag not in BLOCK_TAGS:
-        if (neighbour := node.previous_sibling if end else node.next_sibling) is not None:
-            text = neighbour.text
-            return text[end] if text else ""
-        node = node.parent
-    return ""
-
-
-def _flanks(outside: str, inside: str, element: Element, end: int) -> bool:
-    """CommonMark sees no emphasis between a letter outside and punctuation, or other markup, inside."""
-    if not outside.isalnum() or inside.isspace():
-        return True
-    return inside.isalnum() and not (isinstance(edge := element[end], Element) and edge.tag != "span")

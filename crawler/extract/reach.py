@@ -170,5 +170,5 @@ def _ends_in_toggle(element: Element) -> bool:
 
 
 def _in_chosen_set(element: Element) -> bool:
-    first = first_element(element.parent.children) if element.parent is not None else None
+    first = next(element.parent.iter_elements(), None) if element.parent is not None else None
     return first is not None and bool(CHOSEN_NAME.search(name_of(first)))

@@ -29,6 +29,11 @@ SHAPES = {
     "card-link": ("<a href=/a><h3>T</h3><p>b</p></a>", "### [T](https://orchard.example/a)\n\nb"),
     "lazy-picture": ("<img src='data:,' data-src=/a.png alt=A>", "![A](https://orchard.example/a.png)"),
     "largest-picture": ("<img srcset='/s.png 1x, /l.png 2x'>", "![](https://orchard.example/l.png)"),
+    "wide-space": ("<p>\xa0<b>a\xa0</b>b <i>c</i>", "**a** b *c*"),
+    "break-in-emphasis": ("<p><b>a<br></b>b <s>c</s>", "**a**  \nb ~~c~~"),
+    "emphasis-in-a-word": ("<p>a<b>(b)</b>c <b>d</b>", "a(b)c **d**"),
+    "touching-code": ("<code>a</code><code>b</code>", "`ab`"),
+    "blocks-in-inline": ("<x-a><pre>a</pre>b</x-a>", "```\na\n```\n\nb"),
     "lone-surrogate": ("<p>a\ud83db", "a\ufffdb"),
     "block-span": ("<span data-crawler-look=block>a</span><span data-crawler-look=block>b</span>", "a\n\nb"),
 }
