@@ -1,6 +1,6 @@
 """Counts the listings, tables and headings of installed manuals that survive extraction, and what a page costs.
 
-Usage: python -m scripts.manual_survival [--content docs] [--pages 60] [--verbose] FOLDER...
+Usage: python scripts/manual_survival.py [--content docs] [--pages 60] [--verbose] FOLDER...
 """
 
 import argparse
@@ -10,16 +10,17 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from labelled_pages import marked_html, offline_tab
 from markdown_it import MarkdownIt
 
 from crawler.extract import extract
 from crawler.model.page import Content, Snapshot
 from crawler.model.profile import Profile
-from scripts.labelled_pages import marked_html, offline_tab
 
 # What the browser shows outside the page's own menus. A table counts if it has a head or two rows and two columns.
 WANTED = """() => {
-  const menus = "nav, [role=navigation], [role=dialog], .navheader, .navfooter, .sphinxsidebar, #quickview, #column2, .navigation";
+  const menus = "nav, [role=navigation], [role=dialog], .navheader, .navfooter, " +
+    ".sphinxsidebar, #quickview, #column2, .navigation";
   const shown = (selector) =>
     [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility() && !one.closest(menus));
   const grid = (table) => table.rows.length > 1 && [...table.rows].some((row) => row.cells.length > 1);

@@ -1,6 +1,6 @@
 """Trains the judge of main content, after validating it on hosts that it has not seen.
 
-Usage: python -m scripts.train_content CACHE FILE.jsonl.xz...
+Usage: python scripts/train_content.py CACHE FILE.jsonl.xz...
 
 Needs the `train` extra. docs/extraction.md describes the files and credits their sources.
 """
@@ -18,6 +18,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
+from content_labels import block_labels, plain_text, shingle_f1, word_f1
+from labelled_pages import LabelledPage, read_pages, render
 
 from crawler.extract.assembly import Assembly, body_of
 from crawler.extract.blocks import outline_of
@@ -28,8 +30,6 @@ from crawler.extract.model import MODEL_FILE, Model, Parameters
 from crawler.extract.reading import read_page, readable, tidy
 from crawler.model.page import Content, Snapshot
 from crawler.model.profile import Profile
-from scripts.content_labels import block_labels, plain_text, shingle_f1, word_f1
-from scripts.labelled_pages import LabelledPage, read_pages, render
 
 # Imported by name, so that the project type-checks without the extra.
 lightgbm, numpy = import_module("lightgbm"), import_module("numpy")

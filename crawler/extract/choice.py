@@ -1,14 +1,16 @@
 """Decides which blocks of a page are its main content, from the model's chances, and removes the others."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import IntEnum
 from itertools import accumulate
 
 from turbohtml import Element
 
 from crawler.extract.blocks import Block, Box, outline_of
-from crawler.extract.features import Page
-from crawler.extract.looks import FRAMED, HEADINGS
+from crawler.extract.features import SENTENCE_ENDS, Page
+from crawler.extract.looks import HEADINGS
 from crawler.extract.model import Model, trained_model
 from crawler.extract.pruning import prune
 from crawler.model.page import Content
@@ -19,7 +21,29 @@ MAX_BLOCKS = 20_000
 # above DOUBTFUL is raised, by CAUTION times its lead, as far as LIKELY.
 DOUBTFUL, CAUTION, LIKELY = 0.25, 0.6, 0.65
 CORE_SHARE = 0.85
-BESIDE = frozenset({"nav", "aside", "footer", "form", "header", "figure"})
+MIN_CARDS = 4
+PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[$€£円]|\b(USD|EUR|GBP|CHF) ?\d")
+MAX_PRICE = 40  # characters
+MAX_PRICE_DISTANCE = 6  # blocks after the headline
+DECLARED = ("main", "article")
+FEW_BLOCKS = 25
+HOPELESS = 0.02
+
+
+class Apart(IntEnum):
+    """How far the markup sets a block apart from the running text around it."""
+
+    NOT = 0
+    NAMED = 1
+    BESIDE = 2
+    OUTSIDE = 3
+
+
+APART_TAGS = {
+    "figure": Apart.NAMED,
+    **dict.fromkeys(("aside", "form", "header"), Apart.BESIDE),
+    **dict.fromkeys(("nav", "footer"), Apart.OUTSIDE),
+}
 
 
 def keep_main_content(body: Element, about: Content, model: Model | None = None) -> bool:
@@ -39,8 +63,10 @@ def choose(page: Page, chances: Sequence[float]) -> list[bool]:
     least = min(least + max(least - DOUBTFUL, 0) * CAUTION, LIKELY, max(chances))
     kept = [chance >= least for chance in chances]
     core = _core(page, kept)
-    _keep_running_text(page, kept, core)
+    _keep_running_text(page, kept, core, chances)
     _keep_whole_lists(page, kept)
+    _keep_peers(page, kept, core)
+    _keep_prices(page, kept, core)
     _keep_headings(page, kept, core)
     return kept
 
@@ -65,25 +91,32 @@ def _core(page: Page, kept: Sequence[bool]) -> Box:
     return holding[-1] if holding else page.boxes[0]
 
 
-def _keep_running_text(page: Page, kept: list[bool], core: Box) -> None:
-    """Keep the core's listings and tables, and its paragraphs unless their author set them apart in some way."""
-    aside: dict[Box | None, bool] = {core: False}
-    named = dict(aside)
+def _keep_running_text(page: Page, kept: list[bool], core: Box, chances: Sequence[float]) -> None:
+    """Keep the listings, tables and paragraphs of the core's region, unless their author set them apart."""
+    trunk = [box for box in page.boxes if box.start <= core.start and core.end <= box.end]
+    region = next((box for box in trunk if box.tag in DECLARED or box.element.attr("role") == "main"), core)
+    apart: dict[Box | None, Apart] = dict.fromkeys(trunk[trunk.index(region) :], Apart.NOT)
     for box in page.boxes:
-        if box.parent in aside:
-            aside[box] = aside[box.parent] or box.tag in BESIDE
-            named[box] = named[box.parent] or (bool(box.element.attr("class")) and FRAMED not in box.element.attrs)
-    for n in range(core.start, core.end):
-        block = page.blocks[n]
-        box = block.box
-        if kept[n] or aside.get(box, True):
+        if box.parent in apart and box not in apart:
+            own = APART_TAGS.get(box.tag, Apart.NAMED if box.element.attr("class") else Apart.NOT)
+            apart[box] = max(apart[box.parent], own)
+    # On a short page a stray line costs a reader next to nothing, and the model has little to go by.
+    short = region.end - region.start <= FEW_BLOCKS
+    for n in range(region.start, region.end):
+        if kept[n]:
             continue
-        if box.tag == "pre":
+        block = page.blocks[n]
+        tag, how = block.box.tag, apart.get(block.box, Apart.OUTSIDE)
+        if tag == "pre":
+            kept[n] = how < Apart.OUTSIDE
+        elif _is_link(block):
+            kept[n] = short and tag == "p" and how is Apart.NOT
+        elif tag == "table":
+            kept[n] = how < Apart.BESIDE and (short or any(kept[max(n - 2, 0) : n + 3]))
+        elif tag == "p" and how is Apart.NOT:
             kept[n] = True
-        elif box.tag == "table":
-            kept[n] = any(kept[max(n - 2, 0) : n + 3]) and not _is_link(block)
-        elif box.tag == "p":
-            kept[n] = not named[box] and not _is_link(block)
+        elif short and chances[n] > HOPELESS and n != page.headline:
+            kept[n] = how is Apart.NOT or (how < Apart.OUTSIDE and block.text.endswith(SENTENCE_ENDS))
 
 
 def _is_link(block: Block) -> bool:
@@ -102,11 +135,36 @@ def _keep_whole_lists(page: Page, kept: list[bool]) -> None:
                 kept[n] = True
 
 
+def _keep_peers(page: Page, kept: list[bool], core: Box) -> None:
+    """In a run of cards or posts, a part that stays in most of them stays in all."""
+    peers = defaultdict(list)
+    for n in range(core.start, core.end):
+        peers[page.paths[n]].append(n)
+    for numbers in peers.values():
+        repeated = len({page.blocks[n].box.parent for n in numbers}) >= MIN_CARDS
+        if repeated and sum(kept[n] for n in numbers) * 2 >= len(numbers):
+            for n in numbers:
+                kept[n] = True
+
+
+def _keep_prices(page: Page, kept: list[bool], core: Box) -> None:
+    """A price is too short to count for much in a score, and is what a shop's page is watched for."""
+    near = [
+        n
+        for n in range(min(core.start, page.headline), core.end)
+        if page.sizes[n] <= MAX_PRICE and PRICE.search(page.blocks[n].text)
+        if any(kept[max(n - 2, 0) : n + 3]) or 0 < n - page.headline <= MAX_PRICE_DISTANCE
+    ]
+    for n in near:
+        kept[n] = True
+
+
 def _keep_headings(page: Page, kept: list[bool], core: Box) -> None:
     for n in reversed(range(core.start, core.end - 1)):
         if kept[n + 1] and page.blocks[n].box.tag in HEADINGS:
             kept[n] = True
-    # The model may drop a headline that stands apart from its text, but only if the record's title repeats it.
+    # The model may drop a headline that stands apart from its text, if the title repeats it and this is no manual.
     headline = page.blocks[page.headline]
     if headline.box.tag == "h1" and page.headline < core.end and not headline.linked:
-        kept[page.headline] |= not page.title_words.issuperset(page.words[page.headline])
+        technical = any(block.box.tag == "pre" for block in page.blocks[core.start : core.end])
+        kept[page.headline] |= technical or not page.title_words.issuperset(page.words[page.headline])

@@ -35,6 +35,7 @@ def to_markdown(body: Element) -> str:
     _remove_empty(body)
     _shape_lists(body)
     shape_emphasis(body)
+    _shape_breaks(body)
     write_tables(body, _convert)
     return _convert(body)
 
@@ -122,3 +123,19 @@ def _shape_lists(body: Element) -> None:
     for term in body.select("dt, summary"):
         if next(term.iter_elements(BLOCK_TAGS), None) is None:
             term.strip_tags("b, strong, i, em").wrap_children(Element("strong"))
+
+
+def _shape_breaks(body: Element) -> None:
+    """Markdown has no empty line within a paragraph: two breaks end one, and a break that begins one goes."""
+    for line_break in list(body.iter_elements("br")):
+        before = line_break.previous_sibling
+        while isinstance(before, Text) and not before.data.strip():
+            before = before.previous_sibling
+        parent = line_break.parent
+        in_block = isinstance(parent, Element) and parent.tag in BLOCK_TAGS
+        if isinstance(before, Element) and before.tag == "br":
+            if in_block:
+                before.tag = "p"
+            line_break.extract()
+        elif (before is None and in_block) or (isinstance(before, Element) and before.tag in BLOCK_TAGS):
+            line_break.extract()

@@ -127,6 +127,8 @@ def _iso_date(written: str) -> str | None:
     written = written.strip()[:80]
     try:
         moment = datetime.fromisoformat(written)
+        if moment.year == 1:  # how .NET and Go write "no date"
+            return None
         return moment.isoformat() if len(written) > len("2000-01-01") else moment.date().isoformat()
     except ValueError:
         pass

@@ -32,7 +32,9 @@ def prune(outline: Outline, kept: Sequence[bool]) -> None:
     staying |= {rule for rule in rules if kept[rule.start - 1] and kept[rule.start]}
     for box, nodes, place in outline.pictures:
         start, end = reach.get(box, (place, place))
-        if any_kept(max(start, place - 1), min(end, place + 1 + MAX_CAPTION_BLOCKS)):
+        # A caption and a credit may stand between a picture and the text. Before all text they may be a site's header.
+        ahead = 1 + MAX_CAPTION_BLOCKS if kept_to[place] or box.start == place else 1
+        if any_kept(max(start, place - 2), min(end, place + ahead)):
             holder: Box | None = box
             while holder and holder not in staying:
                 staying.add(holder)

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -35,7 +36,7 @@ CONSENT_NAME = re.compile(
     r"manager|wrapper|container|alert)|onetrust|cookiebot|didomi|qc-cmp|cmpbox"
 )
 CONSENT_TEXT = re.compile(r"cookie|consent|\d partners|einwilligung|privacy (choices|preferences|settings)", re.I)
-PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "◆", "⚓", "", ""})
+PERMALINK_SIGNS = frozenset({"¶", "#", "§", "🔗", "◆", "⚓", ""})
 PERMALINKS = "a.headerlink, a.hash-link, a.header-anchor, a.anchor, a.anchorjs-link, a.permalink, .permalink > a"
 COPY_BUTTONS = (
     "clipboard-copy, .copybutton, .copybtn, .copy-button, .copy-btn, .md-clipboard, pre button, "
@@ -57,6 +58,8 @@ def remove_unreachable(body: Element) -> None:
     for link in body.select(f"{PERMALINKS}, :is(h1, h2, h3, h4, h5, h6, dt, caption) a[href*='#']"):
         if link.text.strip(" \n\t\u200b\xa0") in PERMALINK_SIGNS and not link.select_one("img"):
             link.extract()
+        elif _links_to_itself(link):
+            link.tag = "span"
     for element in body.select(CONSENT_NAMED):
         # A manual's section on cookies has such an id too, but nothing to click on to agree.
         asks = CONSENT_NAME.search(name_of(element).lower()) and not element.select_one(f"{PAGE_ITSELF}, pre")
@@ -64,6 +67,11 @@ def remove_unreachable(body: Element) -> None:
             element.select_one("button, input, [role=button], [class*=btn]") or not element.select_one("h2, h3")
         ):
             element.extract()
+
+
+def _links_to_itself(link: Element) -> bool:
+    places = {place.attr("id") for place in islice(link.ancestors, 2) if isinstance(place, Element)}
+    return link.has_class("toc-backref") or (link.attr("href") or "").partition("#")[2] in {link.attr("id"), *places}
 
 
 def remove_overlays(body: Element) -> None:

@@ -4,11 +4,10 @@ from msgspec.structs import replace
 from turbohtml import Document, Element
 
 from crawler.extract.addresses import WEB_SCHEMES, Addresses, resolve_links, resolve_pictures
-from crawler.extract.decoding import parse_html
-from crawler.extract.stand_ins import MIN_FALLBACK, place_streamed_parts, says_much_more, scriptless_version
 from crawler.extract.assembly import Assembly, body_of
 from crawler.extract.choice import keep_main_content
 from crawler.extract.code import write_listings
+from crawler.extract.decoding import parse_html
 from crawler.extract.flow import follow_layout
 from crawler.extract.formulas import write_formulas
 from crawler.extract.looks import FRAMED, LOOK, outermost
@@ -17,6 +16,7 @@ from crawler.extract.metadata import describe
 from crawler.extract.model import Model
 from crawler.extract.reach import remove_buttons, remove_overlays, remove_unreachable
 from crawler.extract.region import is_manual, is_plain, keep_main_region
+from crawler.extract.stand_ins import MIN_FALLBACK, place_streamed_parts, says_much_more, scriptless_version
 from crawler.extract.tables import unwrap_layout_tables
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import Content, Snapshot

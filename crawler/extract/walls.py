@@ -55,8 +55,8 @@ TITLE = re.compile(
 )
 TITLE_TAG = re.compile(r"<title[^<>]{0,200}>([^<]{1,200})<")
 GROUNDS = re.compile(
-    r"you(r browser| are (a |not a )?(human|robot|bot)|'re (a |not a )?(human|robot|bot)| were a bot| have been blocked)"
-    r"|enable (javascript|js|cookies)|captcha|ray id|reference #|(support|incident) id|automated|firewall"
+    r"you(r browser| are (a |not a )?(human|robot|bot)|'re (a |not a )?(human|robot|bot)| were a bot)"
+    r"|been blocked|enable (javascript|js|cookies)|captcha|ray id|reference #|(support|incident) id|automated|firewall"
     r"|request is being verified|press (&|and) hold"
 )
 PLEA_HINTS = ("you are human", "you are a human", "not a robot", "your browser before", "unusual traffic")

@@ -23,6 +23,8 @@ def test_an_article_comes_without_its_furniture() -> None:
         "<p>Quince.</p>",
         "<div id=late><p>Subscribe, said the quince.</p></div>",
         "<h2>Quince</h2>",
+        "<figure class=highlight><pre>quince</pre></figure>",
+        "<div class=offer><span>Quince, $4</span></div>",
         "<div class=widget><pre>quince</pre></div>",
         "<table><tr><th>Fruit<th>Tons<tr><td>Quince<td>4</table>",
         "<figure><img src=/quince.jpg><figcaption>Photo: Agency</figcaption></figure>",

@@ -34,6 +34,8 @@ SHAPES = {
     "emphasis-in-a-word": ("<p>a<b>(b)</b>c <b>d</b>", "a(b)c **d**"),
     "touching-code": ("<code>a</code><code>b</code>", "`ab`"),
     "blocks-in-inline": ("<x-a><pre>a</pre>b</x-a>", "```\na\n```\n\nb"),
+    "two-breaks": ("<p><br>a<br> <br><br>b<br>c<br>", "a\n\nb  \nc"),
+    "self-link": ("<h2 id=use><a href=#use>Use</a></h2>", "## Use"),
     "lone-surrogate": ("<p>a\ud83db", "a\ufffdb"),
     "block-span": ("<span data-crawler-look=block>a</span><span data-crawler-look=block>b</span>", "a\n\nb"),
 }
