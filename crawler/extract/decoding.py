@@ -4,7 +4,7 @@ import re
 
 import turbohtml
 from turbohtml import Document
-from turbohtml.detect import codec_label, detect
+from turbohtml.detect import detect
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -13,7 +13,7 @@ def parse_html(markup: str | bytes, charset: str | None) -> Document:
     """The tree of one document. Text came from a browser that ran scripts, so its `noscript` holds no elements."""
     return turbohtml.parse(
         valid(markup) if isinstance(markup, str) else markup,
-        encoding=charset if isinstance(markup, bytes) and _codec(charset) else None,
+        encoding=_declared(charset) if isinstance(markup, bytes) else None,
         positions=False,
         scripting=isinstance(markup, str),
         allow_declarative_shadow_roots=False,
@@ -23,7 +23,8 @@ def parse_html(markup: str | bytes, charset: str | None) -> Document:
 def text_of(body: str | bytes, charset: str | None) -> str:
     if isinstance(body, str):
         return valid(body)
-    return body.decode(_codec(charset) or detect(body).codec or "utf-8").removeprefix("\ufeff")
+    codec = f"whatwg-{declared}" if (declared := _declared(charset)) else detect(body).codec
+    return body.decode(codec or "utf-8").removeprefix("\ufeff")
 
 
 def valid(text: str) -> str:
@@ -35,7 +36,9 @@ def valid(text: str) -> str:
     return text
 
 
-def _codec(charset: str | None) -> str | None:
-    """The decoder for a declared charset. As in a browser, a name outside the Encoding Standard declares nothing."""
-    codec = f"whatwg-{charset}".lower()
-    return codec if charset and codec.isascii() and codec.isprintable() and codec_label(codec) else None
+def _declared(charset: str | None) -> str | None:
+    """The encoding that a header names. As in a browser, a name outside the Encoding Standard declares nothing."""
+    try:
+        return turbohtml.parse(b"", encoding=charset).encoding if charset else None
+    except (LookupError, ValueError):
+        return None

@@ -58,7 +58,7 @@ def _title(document: Document, meta: dict[str, str]) -> str:
 
 
 def _json_ld(document: Document) -> list[Any]:
-    found = []
+    found: list[Any] = []
     for script in document.select("script[type='application/ld+json' i]"):
         # Sites wrap it for XHTML, and leave raw line breaks in its strings.
         text = " ".join(script.text.split()).removeprefix("//").lstrip().removeprefix("<![CDATA[")

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from crawler.extract.looks import LOOK, first_element, holders_of, line_of, looking, name_of, outermost
 
@@ -138,7 +138,7 @@ class _Folds:
         return ids - {""}
 
     @cached_property
-    def _veils(self) -> set[object]:
+    def _veils(self) -> set[Node]:
         """What hides the page as a whole, as some sites do until a script that we may have blocked has run."""
         marks = self._body.select("h1") or self._body.select(PAGE_ITSELF)
         if not marks or not all(mark.closest(HIDDEN) for mark in marks):

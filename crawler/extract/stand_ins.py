@@ -1,6 +1,6 @@
 """Brings out content that the server sent for a script to put in place, where no script did."""
 
-from turbohtml import Comment, Element
+from turbohtml import Comment, Element, Node
 
 from crawler.extract.looks import LOOK, line_of
 
@@ -27,7 +27,7 @@ def place_streamed_parts(body: Element) -> None:
 
 def _remove_spinner(gap: Element) -> None:
     """Remove what React shows while it waits, which runs from the gap to a closing comment."""
-    shown = []
+    shown: list[Node] = []
     for node in gap.next_siblings:
         if isinstance(node, Comment) and node.data.startswith(("$", "/$")):
             for waiting in shown if node.data == "/$" else ():

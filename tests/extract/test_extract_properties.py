@@ -67,7 +67,9 @@ def test_a_page_with_text_always_has_content(parts: list[str], content: str) -> 
 @given(
     st.binary() | st.text(st.characters()),
     st.sampled_from(["text/html", "text/plain", "application/json", "application/pdf"]),
-    st.none() | st.sampled_from(["utf-16", "Shift_JIS", "nonsense", "hex"]) | st.text(max_size=3),
+    st.none()
+    | st.sampled_from(["utf-16", "Shift_JIS", "nonsense", "hex", "utf-8-sig", "iso-2022-kr", "x-user-defined"])
+    | st.text(max_size=3),
 )
 def test_any_body_gives_a_value_that_can_be_stored(body: str | bytes, media_type: str, charset: str | None) -> None:
     snapshot = Snapshot(url=URL, body=body, media_type=media_type, charset=charset)
