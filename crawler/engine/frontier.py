@@ -11,6 +11,7 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.job import Item, Job
 from crawler.model.profile import Profile
 from crawler.model.url import host_of, hostname_of, origin_of
+from crawler.net.robots import DISALLOWED
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
 from crawler.store.tables import Store
@@ -19,7 +20,6 @@ from crawler.store.tables import Store
 MOST_LANES = 2000
 MOST_ASKS = 32
 
-DISALLOWED = Failure(Cause.ROBOTS, "robots.txt disallows this page")
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 import math
 
-from crawler.engine.outage import SILENCE, TROUBLE, Outage
+from crawler.engine.outage import SILENCE, Outage
 from crawler.engine.retries import retry_after
-from crawler.engine.robots import Robots
+from crawler.net.robots import Robots
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import HostState
 
@@ -40,7 +40,7 @@ class Host:
 
     def hear(self, url: str, failure: Failure | None, now: float, *, whole_host: bool = False) -> None:
         """Learn from how the request for `url` went. `whole_host` is for one that no page can be blamed for."""
-        if failure is None or failure.cause not in TROUBLE:
+        if failure is None or not failure.cause.passes:
             self.outage, self._lenient = None, False
             self._troubled.clear()
             return

@@ -6,7 +6,6 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.profile import Profile
 
 SILENCE = frozenset({Cause.UNREACHABLE, Cause.NO_ANSWER, Cause.CONNECTION})
-TROUBLE = SILENCE | {Cause.SERVER, Cause.RATE_LIMITED}
 
 PATIENCE_PER_ITEM = 30.0
 MOST_ITEMS_COUNTED = 120  # an hour

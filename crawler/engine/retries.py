@@ -16,6 +16,7 @@ ATTEMPTS = {
     Cause.UNREACHABLE: 4,
     Cause.CONNECTION: 4,
     Cause.NO_ANSWER: 3,
+    Cause.ELSEWHERE: 4,
     Cause.TIMEOUT: 2,
     Cause.NO_CONTENT: 2,
 }

@@ -10,9 +10,9 @@ from crawler.engine.committer import Committer
 from crawler.engine.flights import Flights, Stages
 from crawler.engine.frontier import Ask, Frontier, Load, Refuse
 from crawler.engine.host import Host
-from crawler.engine.outage import SILENCE, TROUBLE
+from crawler.engine.outage import SILENCE
 from crawler.engine.retries import next_attempt
-from crawler.engine.robots import Robots
+from crawler.net.robots import Robots
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import Item, Job
 from crawler.model.profile import Profile
@@ -118,7 +118,7 @@ class Supervisor:
     async def _load(self, stages: Stages) -> None:
         item, host, profile = stages.load.item, stages.load.host, stages.load.profile
         timeout = self.jobs[item.job].settings.timeout
-        request = Request(url=item.url, profile=profile, timeout=timeout, session=f"{item.job}.{item.cycle}")
+        request = Request(url=item.url, listed=item.url, obey_robots=not self.jobs[item.job].settings.ignore_robots, profile=profile, timeout=timeout, session=f"{item.job}.{item.cycle}")
         try:
             result = await self._visitor.visit(request, stages)
         finally:
@@ -137,14 +137,14 @@ class Supervisor:
             self._settle(item, result)
 
     async def _ask(self, ask: Ask) -> None:
-        answer = await self._visitor.ask(ask.url, ask.profile)
+        answer = await self._visitor.ask(Request(url=ask.url, listed=ask.url, profile=ask.profile))
         failure = answer if isinstance(answer, Failure) else None
         self.frontier.asks -= 1
         if host := ask.host:
             host.asking = False
             if ask.robots_for is None:
                 host.state.started_at = self._now()
-            elif failure is None or failure.cause not in TROUBLE:  # one that is not to be had allows everything
+            elif failure is None or not failure.cause.passes:  # one that is not to be had allows everything
                 host.robots[ask.robots_for] = Robots(answer if isinstance(answer, bytes) else b"", self._now())
             self._hear(host, ask.url, ask.profile, failure, whole_host=True)
         elif failure is None or failure.cause not in SILENCE:

@@ -15,6 +15,7 @@ class Cause(StrEnum):
     TIMEOUT = "timeout"
     CERTIFICATE = "certificate"
     REDIRECT = "bad-redirect"
+    ELSEWHERE = "redirect-target-down"
     LOAD = "load-error"
     NO_CONTENT = "no-content"
     BOT_WALL = "bot-wall"
@@ -22,8 +23,14 @@ class Cause(StrEnum):
     TOO_LARGE = "too-large"
     UNREADABLE = "unreadable"
     CRASH = "crash"
+    ACTION = "action-failed"
     ROBOTS = "robots"
     FILE_TYPE = "file-type"
+
+    @property
+    def passes(self) -> bool:
+        """Whether it tells of trouble with the host, which can pass, and not with one page."""
+        return self in (Cause.UNREACHABLE, Cause.NO_ANSWER, Cause.CONNECTION, Cause.SERVER, Cause.RATE_LIMITED)
 
     @property
     def skips(self) -> bool:

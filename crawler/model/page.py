@@ -3,8 +3,12 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from crawler.model.failure import Cause, Failure
 
 MAX_BODY_BYTES = 64 * 2**20
+TOO_LARGE = Failure(Cause.TOO_LARGE, f"the page is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 FRAME_ATTRIBUTE = "data-crawler-frame"
 
@@ -26,6 +30,9 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     charset: str | None = None  # from the Content-Type header
     body: str | bytes = ""  # shadow roots appear as <template shadowrootmode>
     frames: dict[str, Frame] = {}  # those of nested frames too
+
+    def with_body(self, body: bytes) -> "Snapshot":
+        return replace(self, body=body)
 
 
 class Content(Struct, frozen=True, kw_only=True):

@@ -22,7 +22,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     keep: tuple[str, ...] = ()  # CSS selectors. What they match is the content, in place of our choice
     drop: tuple[str, ...] = ()
     wait_for: str | None = None
-    scroll: Annotated[int, Meta(ge=0, le=10_000)] = 0  # screens to follow a list that keeps growing
+    scroll: Annotated[int, Meta(ge=0, le=10_000)] = 10  # screens to follow a list that keeps growing
     render: bool = True
     viewport: Viewport = Viewport()
     locale: str = "en-US"

@@ -23,3 +23,12 @@ def without_password(url: str) -> str:
         return url
     parsed.password = ""
     return parsed.href
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def brief(url: str) -> str:
+    """`url` for a message about a request that a page made: its query can hold a token."""
+    return without_password(without_fragment(url).partition("?")[0])[:200]

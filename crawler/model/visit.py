@@ -1,6 +1,6 @@
 """The seam between the engine and whatever loads pages for it."""
 
-from typing import Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -9,11 +9,35 @@ from crawler.model.page import Content
 from crawler.model.profile import Profile
 
 
+class Action(Struct, frozen=True, kw_only=True):
+    kind: Literal["click", "fill", "select", "press", "scroll", "wait_for", "evaluate"]
+    selector: str = ""
+    value: str = ""
+    script: str = ""
+    name: str = ""  # of the field that takes the script's result
+
+
+class Login(Struct, frozen=True):
+    owner: str  # visits share cookies only if this and the time are the same
+    signed_in_at: float
+    state: dict[str, Any]  # as Playwright saves it
+
+
 class Request(Struct, frozen=True, kw_only=True):
     url: str
+    listed: str  # the URL that a user named, which this visit is on behalf of
+    allow_private: bool = True  # whether `listed` may be a private address
+    obey_robots: bool = False  # where it redirects. The engine has checked `url` itself
+    scope: None = None
+    actions: tuple[Action, ...] = ()
+    login: Login | None = None
     profile: Profile = Profile()  # with this host's overrides applied
     timeout: float = 30.0
     session: str = ""  # visits share an HTTP cache only within one session
+
+    @property
+    def trusted(self) -> str | None:
+        return self.listed if self.allow_private else None
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -43,5 +67,5 @@ class Progress:
 class Visitor(Protocol):
     async def visit(self, request: Request, progress: Progress) -> Result: ...
 
-    async def ask(self, url: str, profile: Profile) -> bytes | Failure:
-        """Fetch the start of `url` with no tab: a robots.txt, or a page that shows whether a host is up."""
+    async def ask(self, request: Request) -> bytes | Failure:
+        """Fetch the start of a URL with no tab: a robots.txt, or a page that shows whether a host is up."""

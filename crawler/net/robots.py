@@ -5,10 +5,12 @@ import re
 from ada_url import URL
 from protego import Protego
 
-from crawler.engine.retries import LONGEST_HOLD
+from crawler.model.failure import Cause, Failure
 
 PRODUCT_TOKEN = "crawler"
 KEEP_SECONDS = 24 * 3600.0
+MOST_BYTES = 2**20  # the RFC asks for at least 500 KiB
+DISALLOWED = Failure(Cause.ROBOTS, "robots.txt disallows this page")
 
 _USER_AGENT = re.compile(r"(?im)^[ \t]*user[- ]?agents?[ \t]*:[ \t]*(\*(?=[\s#]|$)|[a-z_-]*).*")
 
@@ -19,7 +21,7 @@ class Robots:
         text = "\n".join(body.decode("utf-8-sig", "replace").splitlines())
         self._rules = Protego.parse(_USER_AGENT.sub(_exact_token, text))
         delay = self._rules.crawl_delay(PRODUCT_TOKEN) or 0.0
-        self.delay = min(delay, LONGEST_HOLD) if delay > 0 else 0.0
+        self.delay = min(delay, KEEP_SECONDS) if delay > 0 else 0.0
 
     def allows(self, url: str) -> bool:
         parsed = URL(url)  # the path as the browser will send it, with dot segments gone

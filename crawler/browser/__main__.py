@@ -1,0 +1,130 @@
+"""The browser's process: takes loads from the supervisor, and dies with it.
+
+Playwright speaks only asyncio, and killing this process is the one sure cure for a frozen browser or driver.
+"""
+
+import asyncio
+import functools
+import gc
+import os
+import socket
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import NoReturn
+
+from playwright.async_api import Error, Playwright, async_playwright
+
+from crawler.browser.attempt import CRASHED, Attempt
+from crawler.browser.launch import DidNotStart
+from crawler.browser.pool import Pool
+from crawler.children import messages as say
+from crawler.children.folder import clear_away
+from crawler.children.framing import Unpacker, pack
+from crawler.model.errors import CannotGoOn
+from crawler.model.failure import Cause, Failure
+
+BEAT_SECONDS = 0.5
+_ANSWER_SECONDS = 3.0
+
+
+def die() -> NoReturn:
+    clear_away(Path.cwd())
+    os._exit(1)
+
+
+class Server:
+    def __init__(self, playwright: Playwright, writer: asyncio.StreamWriter, tasks: asyncio.TaskGroup) -> None:
+        self._pool = Pool(playwright, stuck=die)
+        self._writer = writer
+        self._tasks = tasks
+        self._loads: dict[int, asyncio.Task[None]] = {}
+        self._answers: dict[tuple[int, str], asyncio.Future[Failure | None]] = {}
+
+    def _send(self, message: say.FromBrowser) -> None:
+        self._writer.write(pack(message))
+
+    def hear(self, message: say.ToBrowser) -> None:
+        match message:
+            case say.Warm():
+                self._pool.warm(message.load, message.tabs)
+            case say.Load():
+                self._loads[message.id] = self._tasks.create_task(self._load(message))
+            case say.Cancel() if message.id in self._loads:
+                self._loads.pop(message.id).cancel()
+            case say.Follow() if (message.id, message.url) in self._answers:
+                self._answers.pop((message.id, message.url)).set_result(message.refusal)
+
+    async def beat(self) -> None:
+        while True:
+            await asyncio.sleep(BEAT_SECONDS)
+            await self._pool.ping()
+            self._send(say.Beat())
+
+    async def _load(self, load: say.Load) -> None:
+        try:
+            loaded = await self._attempt(load)
+        except CannotGoOn as error:
+            loaded = say.Loaded(unfit=str(error))
+        except (DidNotStart, Error) as error:
+            loaded = say.Loaded(failure=Failure(Cause.CRASH, str(error).partition("\n")[0]), began=False)
+        if self._loads.pop(load.id, None):
+            loaded.id = load.id
+            self._send(loaded)
+        if not loaded.began:
+            die()  # the driver may be what has gone
+
+    async def _attempt(self, load: say.Load) -> say.Loaded:
+        async with self._pool.seat(load) as seat:
+            assert seat.tab
+            self._send(say.Stage(load.id, "loading"))
+            asked = functools.cache(lambda: self._send(say.Stage(load.id, "asked")))
+            attempt = Attempt(seat.tab, load, asked=asked, may_follow=functools.partial(self._may_follow, load.id))
+            loaded = await attempt.run()
+            seat.mess, seat.origins = attempt.mess, attempt.traffic.origins
+            try:
+                if loaded.failure and loaded.failure.cause in (Cause.TIMEOUT, Cause.NO_ANSWER):
+                    await asyncio.wait_for(self._pool.ping(), _ANSWER_SECONDS)  # or the page is not to blame
+                elif load.request.login and loaded.failure is not CRASHED:
+                    loaded.cookies = [dict(cookie) for cookie in await seat.tab.page.context.cookies()]
+            except TimeoutError:
+                die()
+            return loaded
+
+    async def _may_follow(self, load: int, url: str) -> Failure | None:
+        if (load, url) not in self._answers:
+            self._answers[load, url] = asyncio.get_running_loop().create_future()
+            self._send(say.MayFollow(load, url))
+        return await asyncio.shield(self._answers[load, url])
+
+
+async def serve(channel: socket.socket) -> None:
+    reader, writer = await asyncio.open_connection(sock=channel, limit=2**20)
+    playwright = await async_playwright().start()
+    gc.freeze()
+    async with asyncio.TaskGroup() as tasks:
+        server = Server(playwright, writer, tasks)
+        tasks.create_task(server.beat())
+        unpacker: Unpacker[say.ToBrowser] = Unpacker(say.ToBrowser)
+        while data := await reader.read(2**20):
+            for message in unpacker.feed(data):
+                server.hear(message)
+        die()
+
+
+def _die_with_parent() -> None:
+    """Our standard input is a pipe that only the supervisor holds open. A thread sees it close whatever else hangs."""
+    os.read(0, 1)
+    die()
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    try:
+        asyncio.run(serve(socket.socket(fileno=int(sys.argv[1]))))
+    except (ConnectionError, Error):
+        pass
+    except Exception:  # noqa: BLE001
+        traceback.print_exc()
+    die()

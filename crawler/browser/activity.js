@@ -1,0 +1,169 @@
+// Runs in the page's own world before its scripts, and keeps count of what they are waiting for.
+//
+// The page may replace any built-in later on, so nothing here calls one that it has not captured. look.js lives in
+// another world, and asks its questions through events on `performance`, whose listeners document.open() spares.
+(() => {
+  const { apply, construct, getOwnPropertyDescriptor, defineProperty } = Reflect;
+  const { addEventListener, dispatchEvent } = EventTarget.prototype;
+  const { Proxy, CustomEvent, clearTimeout, performance } = window;
+  const method = (call) => (self, ...rest) => apply(call, self, rest);
+  const now = performance.now.bind(performance);
+  const [source, then] = [Function.prototype.toString, Promise.prototype.then].map(method);
+  const [listen, dispatch] = [addEventListener, dispatchEvent].map(method);
+  const table = () => ({ __proto__: null });
+
+  const waits = table(); // for each, when it is due, whether it has come round before, and when we give up on it
+  const seen = table();
+  const did = { __proto__: null, turns: 0, errors: 0, connects: 0, stores: 0, databases: 0, shadows: 0, observes: 0 };
+  const scrolled = table(); // elements that scripts watch for scrolling
+  let [serial, watched, listensForLeaving, retired] = [0, 0, false, false];
+
+  const wrap = (owner, name, call) => {
+    if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
+  };
+  const after = (owner, name, note) =>
+    wrap(owner, name, (real, self, args) => {
+      const result = apply(real, self, args);
+      note(self, args, result);
+      return result;
+    });
+  const repeats = (kind) => (seen[kind] = (seen[kind] ?? 0) + 1) > 2;
+
+  // Waits for something that names no time, such as a reply. Returns what ends the wait.
+  function expect(kind, limit) {
+    const key = `other${++serial}`;
+    waits[key] = { due: now(), again: repeats(kind), until: now() + limit };
+    return () => delete waits[key];
+  }
+
+  function scheduler(start, stop, prefix, { period = false, timed = false } = {}) {
+    wrap(window, start, (real, self, args) => {
+      if (retired || !args.length) return 0;
+      const task = args[0];
+      const callable = typeof task === "function";
+      const delay = timed && args[1] > 0 ? +args[1] : 0;
+      const wait = { due: now() + delay, again: callable && repeats(delay + source(task)), until: Infinity };
+      if (callable) {
+        args[0] = function (...given) {
+          if (!period) delete waits[prefix + id];
+          wait.due = now() + delay;
+          wait.again = true;
+          did.turns++;
+          return apply(task, this, given);
+        };
+      } else {
+        wait.until = wait.due + 50;
+      }
+      const id = apply(real, self, args);
+      waits[prefix + id] = wait;
+      return id;
+    });
+    after(window, stop, (_, args) => delete waits[prefix + args[0]]);
+  }
+  scheduler("setTimeout", "clearTimeout", "timer", { timed: true });
+  scheduler("setInterval", "clearInterval", "timer", { timed: true, period: true });
+  scheduler("requestAnimationFrame", "cancelAnimationFrame", "frame");
+  scheduler("requestIdleCallback", "cancelIdleCallback", "frameidle");
+
+  const awaited = (limit) => (_, __, promise) => {
+    const done = expect(++serial, limit);
+    then(promise, done, done);
+  };
+  // fetch() resolves with the headers, and the network log calls a body finished before the script has it.
+  for (const name of ["json", "text", "arrayBuffer", "blob"]) after(Response.prototype, name, awaited(1000));
+  after(window.Scheduler?.prototype, "postTask", awaited(2000));
+  after(MessagePort.prototype, "postMessage", () => did.turns++); // how React gives way between slices of a render
+  after(Worker.prototype, "postMessage", (worker) => listen(worker, "message", expect("worker", 2000), { once: true }));
+  after(window.IDBFactory?.prototype, "open", () => expect(did.databases++, 100));
+  after(window.CacheStorage?.prototype, "open", () => did.databases++);
+  for (const name of ["WebSocket", "EventSource", "Worker", "SharedWorker"]) {
+    if (!window[name]) continue;
+    window[name] = new Proxy(window[name], {
+      construct(real, args, target) {
+        const channel = construct(real, args, target === window[name] ? real : target);
+        const done = expect(name, 2000);
+        did.connects++;
+        // The first message is often a greeting, with the content close behind it.
+        listen(channel, "message", () => (done(), expect(`${name} message`, 200)));
+        listen(channel, "error", done);
+        return channel;
+      },
+    });
+  }
+
+  after(ResizeObserver.prototype, "observe", () => did.observes++);
+  after(IntersectionObserver.prototype, "observe", (_, args) => {
+    did.observes++;
+    scrolled[watched++] = args[0];
+  });
+  const leaving = { __proto__: null, beforeunload: 1, pagehide: 1, unload: 1, visibilitychange: 1, pageswap: 1 };
+  after(EventTarget.prototype, "addEventListener", (target, args) => {
+    if (args[0] === "scroll" || args[0] === "scrollend") scrolled[watched++] = target ?? window;
+    else if (typeof args[0] === "string" && leaving[args[0]]) listensForLeaving = true;
+  });
+
+  // Every root is really open, so that look.js can enter it, but one that was meant to be closed still looks so.
+  const closed = new WeakSet();
+  const [isClosed, close] = [closed.has.bind(closed), closed.add.bind(closed)];
+  wrap(Element.prototype, "attachShadow", (real, self, args) => {
+    const hide = args[0]?.mode === "closed";
+    const root = apply(real, self, hide ? [{ ...args[0], mode: "open" }] : args);
+    if (hide) close(self);
+    did.shadows++;
+    return root;
+  });
+  const shadowRoot = getOwnPropertyDescriptor(Element.prototype, "shadowRoot");
+  wrap(shadowRoot, "get", (real, self) => (isClosed(self) ? null : apply(real, self, [])));
+  defineProperty(Element.prototype, "shadowRoot", shadowRoot);
+
+  const stores = table();
+  for (const name of ["localStorage", "sessionStorage"]) {
+    const property = getOwnPropertyDescriptor(window, name);
+    after(property, "get", (_, __, store) => (stores[name] = store));
+    defineProperty(window, name, property);
+  }
+  const storeSize = method(getOwnPropertyDescriptor(Storage.prototype, "length").get);
+  const clearStore = method(Storage.prototype.clear);
+  const stop = method(Event.prototype.stopImmediatePropagation);
+  function forget() {
+    for (const name in stores) clearStore(stores[name]);
+    if (window === top) window.name = "";
+  }
+
+  listen(window, "error", () => did.errors++);
+  listen(window, "unhandledrejection", () => did.errors++);
+  if (window.navigation) {
+    listen(navigation, "navigate", (event) => event.destination.sameDocument || expect(++serial, 300));
+  }
+
+  listen(performance, "crawler:report", () => {
+    const time = now();
+    const report = { ...did, first: Infinity, again: Infinity, wantsFrames: did.observes > 0, watched };
+    for (const key in waits) {
+      const wait = waits[key];
+      const kind = wait.again ? "again" : "first";
+      if (wait.until < time) delete waits[key];
+      else if (wait.due < report[kind]) report[kind] = wait.due;
+      if (key[0] === "f") report.wantsFrames = true;
+    }
+    for (const name in stores) report.stores += storeSize(stores[name]);
+    if (window.onscroll || document.onscroll) report.watched++;
+    report.lingers =
+      listensForLeaving || !!(window.onbeforeunload || window.onpagehide || window.onunload || window.name);
+    dispatch(performance, new CustomEvent("crawler:answer", { detail: report }));
+  });
+
+  // Elements cannot cross worlds in a message, but they can as the target of an event.
+  listen(performance, "crawler:point", () => {
+    for (const key in scrolled) dispatch(scrolled[key], new CustomEvent("crawler:here", { composed: true }));
+  });
+
+  // The page has been taken. From here on it must not be able to reach the next one on this tab.
+  listen(performance, "crawler:retire", ({ detail: signedIn }) => {
+    retired = true;
+    if (signedIn) delete stores.localStorage;
+    for (const key in waits) if (key[0] === "t") clearTimeout(+key.slice(5));
+    for (const type in leaving) listen(window, type, (event) => (stop(event), forget()), true);
+    forget();
+  });
+})();

@@ -1,0 +1,165 @@
+"""One attempt at one page, on a tab, within its time-out."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from playwright.async_api import Error
+
+from crawler.browser.actions import ActionFailed, perform
+from crawler.browser.document import Document, PageScriptError, Replaced
+from crawler.browser.gate import Gate, MayFollow, patterns
+from crawler.browser.net_errors import failure_of
+from crawler.browser.readiness import Level
+from crawler.browser.settling import Copy, Settler
+from crawler.browser.tab import Mess, Tab
+from crawler.browser.traffic import Event, Traffic
+from crawler.children.messages import Load, Loaded
+from crawler.model.failure import Cause, Failure
+from crawler.model.page import MAX_BODY_BYTES, TOO_LARGE, Snapshot
+from crawler.net.responses import refusal_of
+
+CRASHED = Failure(Cause.CRASH, "the browser crashed")
+_TALLEST_SCREENSHOT = 16384
+
+
+class Attempt:
+    def __init__(self, tab: Tab, load: Load, *, asked: Callable[[], None], may_follow: MayFollow) -> None:
+        self.mess = Mess.WRECK  # until it is known to be less
+        self.traffic = Traffic(tab.frame, asked)
+        self._tab = tab
+        self._load = load
+        self._request = load.request
+        self._gate = Gate(tab.session, tab.frame, load, may_follow)
+        self._values: dict[str, object] = {}
+
+    async def run(self) -> Loaded:
+        """One deadline covers it all, since most calls into a spinning page ignore their own."""
+        work = asyncio.create_task(self._work())
+        try:
+            await asyncio.wait([work, self._tab.lost], timeout=self._request.timeout, return_when=asyncio.FIRST_COMPLETED)
+            if not work.done():
+                return self._failed(CRASHED if self._tab.lost.done() else self._timed_out())
+            return work.result()
+        except (Error, Replaced):
+            return self._failed(CRASHED)
+        except PageScriptError as error:
+            return self._failed(Failure(Cause.UNREADABLE, f"the page could not be read: {error}"))
+        except ActionFailed as error:
+            return self._failed(Failure(Cause.ACTION, str(error)))
+        finally:
+            work.cancel()
+            self._tab.end_visit()
+
+    def _hear(self, method: str, event: Event) -> None:
+        if method == "Fetch.requestPaused":
+            self._tab.in_background(self._gate.decide(event))
+        else:
+            self.traffic.hear(method, event)
+
+    async def _work(self) -> Loaded:
+        tab, request = self._tab, self._request
+        # The end of the time is kept for copying a page that has not settled.
+        deadline = time.monotonic() + request.timeout - min(0.2 * request.timeout, 3.0)
+        await tab.prepare(request.url, patterns(self._load), request.session)
+        tab.listener = self._hear
+        reply = await tab.session.send("Page.navigate", {"url": request.url})
+        if code := reply.get("errorText"):
+            if code == "net::ERR_ABORTED" and not (self._gate.turned_away or reply.get("isDownload")):
+                return self._failed(CRASHED)  # by something other than the page or us
+            self.mess = Mess.RESTLESS
+            return self._not_shown() or self._net_error(*(self.traffic.error or (request.url, code)))
+        tab.url = request.url
+        settler = Settler(tab, self.traffic, self._gate, request.profile, deadline)
+        copy = await self._act(settler, deadline) if request.actions else await settler.settle_page()
+        loaded = self._outcome(copy)
+        if loaded.snapshot and not loaded.failure:
+            loaded.attachments = await self._attachments(loaded.snapshot)
+        await self._leave(copy, loaded)
+        return loaded
+
+    async def _act(self, settler: Settler, deadline: float) -> Copy:
+        request = self._request
+        copy = await settler.settle_page(last=False)
+        for number, action in enumerate(request.actions, 1):
+            if self._gate.head is None or self._gate.head.status >= 400 or self.traffic.error:
+                break
+            self._values |= await perform(self._tab.page, action, number, deadline)
+            copy = await settler.settle_page(last=number == len(request.actions), stirred=True)
+        return copy
+
+    def _outcome(self, copy: Copy) -> Loaded:
+        head, sight = self._gate.head, copy.sight
+        if sight.level < Level.FULL and (instead := self._not_shown()):
+            return instead
+        if sight.url.startswith("chrome-error:") and head and head.status < 400:
+            return self._net_error(*(self.traffic.error or (head.url, "net::ERR_FAILED")))
+        if head is None or not sight.url.startswith(("http", "chrome-error:")):
+            return self._failed(Failure(Cause.REDIRECT, "the page went to an address that is not http or https"))
+        if self._tab.direct and not self._load.expects_public and self.traffic.public.get(self._tab.frame):
+            return self._failed(Failure(Cause.PRIVATE, "the host's name gave a private address and then a public one"))
+        if len(copy.html) + sum(len(frame.html) for frame in copy.frames.values()) > 2 * MAX_BODY_BYTES:
+            return self._failed(TOO_LARGE)
+        url = sight.url if sight.url.startswith("http") else head.url
+        snapshot = replace(head, url=url, media_type="text/html", body=copy.html, frames=copy.frames)
+        failure = refusal_of(head) or (Failure(Cause.NO_CONTENT, copy.empty) if copy.empty else None)
+        return Loaded(snapshot=snapshot, failure=failure, unsettled=copy.unsettled, cut=copy.cut, values=self._values)
+
+    def _not_shown(self) -> Loaded | None:
+        """The file or the refusal that the page led to, if it did."""
+        match self._gate.turned_away:
+            case Snapshot() as snapshot:
+                return Loaded(snapshot=snapshot, values=self._values)
+            case Failure() as failure:
+                return Loaded(snapshot=self._gate.turned_from, failure=failure)
+        return None
+
+    def _net_error(self, url: str, code: str) -> Loaded:
+        head = self._gate.head
+        if head and (refusal := refusal_of(head)):  # an error with no body, which the browser will not show
+            return Loaded(snapshot=head, failure=refusal)
+        return Loaded(failure=failure_of(code), failed_url=url)
+
+    def _failed(self, failure: Failure) -> Loaded:
+        return Loaded(snapshot=self._gate.head, failure=failure)
+
+    def _timed_out(self) -> Failure:
+        seconds = f"{self._request.timeout:g} s"
+        if self._gate.head or self._gate.reading:
+            return Failure(Cause.TIMEOUT, f"the page did not finish loading, or kept the browser busy, for {seconds}")
+        return Failure(Cause.NO_ANSWER, f"the host did not answer in {seconds}")
+
+    async def _attachments(self, snapshot: Snapshot) -> dict[str, bytes]:
+        page, wanted, saved = self._tab.page, self._request.profile.save, {}
+        if isinstance(snapshot.body, bytes):
+            return {".pdf": snapshot.body} if "pdf" in wanted and snapshot.media_type == "application/pdf" else {}
+        if "html" in wanted:  # the mark outranks any charset that the page declares
+            saved[".html"] = snapshot.body.encode("utf-8-sig")
+        if "screenshot" in wanted:
+            width = self._request.profile.viewport.width
+            saved[".png"] = await page.screenshot(
+                full_page=True, clip={"x": 0, "y": 0, "width": width, "height": _TALLEST_SCREENSHOT}, timeout=0
+            )
+        if "pdf" in wanted:
+            saved[".pdf"] = await page.pdf(print_background=True)
+        return saved
+
+    async def _leave(self, copy: Copy, loaded: Loaded) -> None:
+        sight, traffic = copy.sight, self.traffic
+        self._tab.url = sight.url
+        document: Document = copy.document
+        try:
+            if self._request.login and sight.url.startswith("http"):
+                loaded.storage = await document.call("storage")
+            if sight.lingers or not traffic.idle:
+                await document.call("retire", bool(self._request.login))
+        except (Error, Replaced, PageScriptError):
+            self.mess = Mess.LASTING  # it has moved on since it was copied
+            return
+        if len(traffic.origins) > 1 or sight.stored or self._gate.documents > 1:
+            self.mess = Mess.LASTING
+        elif sight.restless or sight.nested or not traffic.idle or copy.unsettled or not sight.url.startswith("http"):
+            self.mess = Mess.RESTLESS
+        else:
+            self.mess = Mess.NONE

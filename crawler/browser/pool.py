@@ -1,0 +1,204 @@
+"""The browsers, contexts and tabs of one process. There are never more tabs than visits asked for at once."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from typing import Any, Self, cast
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, ProxySettings
+
+from crawler import PRODUCT
+from crawler.browser.document import page_script
+from crawler.browser.launch import Build, draws_on_demand, launch
+from crawler.browser.tab import Mess, Tab
+from crawler.children.messages import Load
+from crawler.model.profile import Viewport
+
+PAGES_PER_RENDERER = 250  # a renderer's memory only grows
+_CLEANING_SECONDS = 1.0
+_CLOSING_SECONDS = 10.0
+
+
+class Kind(Struct, frozen=True):
+    """What is fixed when a context is made. Visits that differ in it cannot share a tab."""
+
+    build: Build
+    proxy: str | None
+    viewport: Viewport
+    locale: str
+    user_agent: str | None
+    headers: tuple[tuple[str, str], ...]  # what they fetched is in its cache
+    login: tuple[str, float] | None
+
+    @classmethod
+    def of(cls, load: Load) -> Self:
+        profile, login = load.request.profile, load.request.login
+        return cls(
+            Build.of(load.request), load.proxy, profile.viewport, profile.locale, profile.user_agent,
+            tuple(profile.headers.items()), (login.owner, login.signed_in_at) if login else None,
+        )  # fmt: skip
+
+
+@dataclass
+class _Running:
+    browser: Browser
+    session: CDPSession
+    user_agent: str
+
+
+@dataclass
+class Seat:
+    """A place for one tab. Each has a context of its own, so that it can clear cookies; a login's seats share one."""
+
+    kind: Kind
+    context: asyncio.Task[BrowserContext] | None = None
+    tab: Tab | None = None
+    mess: Mess = Mess.WRECK
+    origins: set[str] = field(default_factory=set)
+    cleaning: asyncio.Task[None] | None = None
+
+
+class Pool:
+    def __init__(self, playwright: Playwright, stuck: Callable[[], None]) -> None:
+        self._playwright = playwright
+        self._stuck = stuck
+        self._browsers: dict[Build, asyncio.Task[_Running]] = {}
+        self._seats: list[Seat] = []
+        self._idle: list[Seat] = []
+
+    async def ping(self) -> None:
+        """Returns once every browser has answered or is known to be dead."""
+        for task in list(self._browsers.values()):
+            if task.done() and not task.exception():
+                with contextlib.suppress(Error):
+                    await task.result().session.send("Browser.getVersion")
+
+    def warm(self, load: Load, tabs: int) -> None:
+        while len(self._seats) < tabs:
+            seat = Seat(Kind.of(load))
+            seat.cleaning = asyncio.create_task(self._furnish_early(seat, load))
+            self._seats.append(seat)
+            self._idle.insert(0, seat)
+
+    async def _furnish_early(self, seat: Seat, load: Load) -> None:
+        await asyncio.gather(self._furnish(seat, load), return_exceptions=True)  # the visit will meet it again
+
+    @contextlib.asynccontextmanager
+    async def seat(self, load: Load) -> AsyncIterator[Seat]:
+        """A seat with a clean tab. Say on it what mess was left."""
+        kind = Kind.of(load)
+        seat = next((seat for seat in reversed(self._idle) if seat.kind == kind), self._idle[0] if self._idle else None)
+        if seat:
+            self._idle = [other for other in self._idle if other is not seat]
+        else:
+            self._seats.append(seat := Seat(kind))
+        try:
+            if seat.cleaning:
+                await asyncio.shield(seat.cleaning)
+            if seat.kind != kind or (seat.tab and seat.tab.lost.done()):
+                await self._empty(seat)
+                seat.kind = kind
+                await self._close_unused()
+            seat.mess = Mess.WRECK
+            await self._furnish(seat, load)
+            yield seat
+        finally:
+            seat.cleaning = asyncio.create_task(self._clean(seat, seat.cleaning))
+            self._idle.append(seat)
+
+    async def _furnish(self, seat: Seat, load: Load) -> None:
+        kind = seat.kind
+        if seat.context is None:
+            shared = (other.context for other in self._seats if kind.login and other.kind == kind and _usable(other))
+            seat.context = next(shared, None) or asyncio.create_task(self._new_context(kind, load))
+        if seat.tab is None:
+            context = await asyncio.shield(seat.context)
+            seat.tab = await Tab.open(context, drawn=not draws_on_demand(kind.build), direct=kind.proxy is None)
+
+    async def _new_context(self, kind: Kind, load: Load) -> BrowserContext:
+        running = await self._browser(kind.build)
+        context = await running.browser.new_context(
+            viewport={"width": kind.viewport.width, "height": kind.viewport.height},
+            locale=kind.locale,
+            user_agent=kind.user_agent or f"{running.user_agent} {PRODUCT}",
+            proxy=_proxy_settings(kind.proxy) if kind.proxy else None,
+            storage_state=cast(Any, load.request.login.state) if load.request.login else None,
+            service_workers="block",
+            accept_downloads=False,
+        )
+        await context.add_init_script(page_script("activity.js"))
+        return context
+
+    async def _browser(self, build: Build) -> _Running:
+        task = self._browsers.get(build)
+        if task is None or (task.done() and (task.exception() or not task.result().browser.is_connected())):
+            task = self._browsers[build] = asyncio.create_task(self._launch(build))
+        return await asyncio.shield(task)
+
+    async def _launch(self, build: Build) -> _Running:
+        browser = await launch(self._playwright, build)
+        session = await browser.new_browser_cdp_session()
+        return _Running(browser, session, (await session.send("Browser.getVersion"))["userAgent"])
+
+    async def _close_unused(self) -> None:
+        for build in set(self._browsers) - {seat.kind.build for seat in self._seats}:
+            if task := self._browsers.pop(build, None):
+                with contextlib.suppress(Exception):
+                    await (await task).browser.close()
+
+    async def _clean(self, seat: Seat, earlier: asyncio.Task[None] | None) -> None:
+        if earlier:
+            await earlier
+        try:
+            if seat.tab and seat.mess < Mess.WRECK:
+                async with asyncio.timeout(_CLEANING_SECONDS):
+                    await self._tidy(seat, seat.tab)
+                return
+        except (Error, TimeoutError):
+            pass
+        await self._empty(seat)
+
+    async def _tidy(self, seat: Seat, tab: Tab) -> None:
+        worn = seat.mess is Mess.LASTING or tab.pages >= PAGES_PER_RENDERER
+        if worn or seat.mess is Mess.RESTLESS:
+            await tab.unload()
+        if seat.kind.login is None:
+            clearing = [tab.session.send("Network.clearBrowserCookies")]
+            for origin in seat.origins if seat.mess is not Mess.NONE else ():
+                clearing.append(tab.session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}))
+            await asyncio.gather(*clearing)
+        if worn:  # the context stays, and its cache with it
+            seat.tab = None
+            await tab.page.close()
+
+    async def _empty(self, seat: Seat) -> None:
+        context, tab, seat.context, seat.tab = seat.context, seat.tab, None, None
+        try:
+            async with asyncio.timeout(_CLOSING_SECONDS):
+                if any(other.context is context for other in self._seats):
+                    await (tab.page.close() if tab else asyncio.sleep(0))
+                elif context and context.done() and not context.exception():
+                    await context.result().close()
+        except Error:
+            pass  # its browser has gone
+        except TimeoutError:
+            self._stuck()
+
+
+def _usable(seat: Seat) -> bool:
+    if seat.context is None or not seat.context.done():
+        return seat.context is not None
+    browser = None if seat.context.exception() else seat.context.result().browser
+    return browser is not None and browser.is_connected()
+
+
+def _proxy_settings(url: str) -> ProxySettings:
+    parts = urlsplit(url)
+    # Chromium would go round any proxy for loopback and link-local addresses.
+    settings = ProxySettings(server=f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", bypass="<-loopback>")
+    if parts.username:
+        settings.update({"username": unquote(parts.username), "password": unquote(parts.password or "")})
+    return settings

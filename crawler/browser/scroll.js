@@ -1,0 +1,137 @@
+// Scrolls through a page as a reader would, so that lazy parts load, and gathers the rows of recycled lists.
+class Scroller {
+  constructor(page) {
+    this.page = page;
+    this.walks = new Map(); // by the element that scrolls
+    this.extra = 0; // screens gone in lists that grow or recycle their rows
+    this.cut = false;
+    this.pauses = 2000; // milliseconds that we may still spend on throttled scroll handlers
+  }
+
+  // Adds a walk for each box that a script is watching. Says whether any walk has further to go.
+  survey() {
+    const boxes = new Set([document.scrollingElement]);
+    const passed = new Set();
+    const note = (event) => {
+      for (const node of event.composedPath()) {
+        if (!(node instanceof Element) || passed.has(node)) return;
+        passed.add(node);
+        const tall = node.clientHeight > 100 && node.scrollHeight > node.clientHeight + 20;
+        if (tall && /auto|scroll/.test(getComputedStyle(node).overflowY) && !node.closest(FURNITURE)) boxes.add(node);
+      }
+    };
+    addEventListener("crawler:here", note, true);
+    performance.dispatchEvent(new Event("crawler:point"));
+    removeEventListener("crawler:here", note, true);
+    for (const box of document.querySelectorAll("[onscroll]")) boxes.add(box);
+    for (const box of boxes) {
+      if (box && !this.walks.has(box)) this.walks.set(box, { box, free: box.scrollHeight, reached: 0, lists: new Map() });
+    }
+    return !this.cut && [...this.walks.values()].some((walk) => this.unfinished(walk));
+  }
+
+  unfinished({ box, reached }) {
+    return box.isConnected && reached < box.scrollHeight - 2;
+  }
+
+  // Goes on to the bottom, or by one screen in a recycled list. The caller then lets the page settle.
+  async advance(screens, end) {
+    const walk = [...this.walks.values()].find((walk) => this.unfinished(walk));
+    if (!walk) return;
+    const { box, lists } = walk;
+    const screen = Math.min(box.clientHeight, innerHeight) || innerHeight;
+    const address = location.pathname;
+    const changes = [];
+    const observer = new MutationObserver((records) => changes.push(...records));
+    observer.observe(box, { childList: true, characterData: true, subtree: true });
+    if (box !== document.scrollingElement && !walk.reached) box.scrollIntoView({ block: "nearest", behavior: "instant" });
+    do {
+      this.gather(walk);
+      const top = walk.reached ? walk.reached - screen * 0.1 : 0;
+      const counts = lists.size > 0 || walk.reached >= walk.free;
+      this.cut = performance.now() > end || (counts && ++this.extra > screens);
+      if (this.cut) break;
+      await this.moveTo(box, top);
+      walk.reached = top + box.clientHeight;
+      // A page that takes another address as it is scrolled has run on into the next article.
+      if (location.pathname !== address) walk.reached = Infinity;
+      const list = lists.size ? null : recycledList(changes.splice(0));
+      if (list) {
+        lists.set(list, new Map());
+        await this.moveTo(box, 0);
+        walk.reached = box.clientHeight;
+      }
+    } while (!lists.size && this.unfinished(walk));
+    observer.disconnect();
+  }
+
+  async moveTo(box, top) {
+    const before = this.page.report();
+    box.scrollTo({ top, behavior: "instant" });
+    // The real event comes only with a frame, and most pages need none drawn.
+    const whole = box === document.scrollingElement;
+    (whole ? document : box).dispatchEvent(new Event("scroll", { bubbles: whole }));
+    const after = this.page.report();
+    if (after.wantsFrames) await new Promise(requestAnimationFrame);
+    const pause = Math.min(after.first, after.again) - performance.now() + 1;
+    if ((after.first !== before.first || after.again !== before.again) && pause < 300 && this.pauses > 0) {
+      this.pauses -= pause;
+      await sleep(pause);
+    }
+    await turn();
+  }
+
+  // A row is known by where it stands in the whole list, since two rows can read the same.
+  gather({ box, lists }) {
+    const origin = (box === document.scrollingElement ? 0 : box.getBoundingClientRect().top) - box.scrollTop;
+    for (const [list, rows] of lists) {
+      for (const row of list.children) {
+        const { top, left, height } = row.getBoundingClientRect();
+        const text = row.textContent;
+        if (!height || !text.trim()) continue;
+        const place = { top: top - origin, left, height, copy: row.cloneNode(true) };
+        const twins = rows.get(text) ?? [];
+        const known = twins.some((twin) => Math.abs(twin.top - place.top) < height * 0.75 && twin.left === left);
+        if (!known) rows.set(text, [...twins, place]);
+      }
+    }
+  }
+
+  // Puts every gathered row into a copy of its list, which the page's script does not know and so leaves alone.
+  finish() {
+    for (const walk of this.walks.values()) {
+      this.gather(walk);
+      for (const [list, rows] of walk.lists) {
+        const whole = list.cloneNode(false);
+        const places = [...rows.values()].flat().sort((a, b) => a.top - b.top || a.left - b.left);
+        for (const { copy } of places) whole.append(copy);
+        if (places.length) list.replaceWith(whole);
+      }
+      walk.lists.clear();
+    }
+  }
+}
+
+// The element whose rows one step of scrolling has swapped or rewritten, if there is one.
+function recycledList(changes) {
+  const tallies = new Map();
+  const note = (list, kind, row) => {
+    if (!tallies.has(list)) tallies.set(list, { gone: new Set(), come: new Set(), rewritten: new Set() });
+    tallies.get(list)[kind].add(row);
+  };
+  const rows = (nodes) => [...nodes].filter((node) => node instanceof Element && node.textContent.trim());
+  for (const { target, addedNodes, removedNodes, type } of changes) {
+    for (const row of rows(removedNodes)) if (!trailsOff(row.textContent.trim())) note(target, "gone", row.textContent);
+    for (const row of rows(addedNodes)) note(target, "come", row.textContent);
+    if (type === "characterData" || [...removedNodes].some((node) => node.textContent.trim())) {
+      for (let row = target, depth = 0; row.parentElement && depth < 4; row = row.parentElement, depth++) {
+        if (row instanceof Element && getComputedStyle(row).position === "absolute") note(row.parentElement, "rewritten", row);
+      }
+    }
+  }
+  for (const [list, { gone, come, rewritten }] of tallies) {
+    const swapped = come.size >= 2 && [...gone].filter((text) => !come.has(text)).length >= 2;
+    if (list instanceof Element && list.isConnected && list !== document.body && (swapped || rewritten.size >= 2)) return list;
+  }
+  return null;
+}

@@ -1,0 +1,121 @@
+"""One tab, and making it fit for the next page."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Coroutine
+from enum import IntEnum
+from typing import Any, Self
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
+
+from crawler.browser.traffic import Event
+
+_FRAME_SECONDS = 1 / 60
+_MOST_SESSIONS = 100
+
+
+class Mess(IntEnum):
+    """What a page has left behind, and so what it takes to be rid of it."""
+
+    NONE = 0
+    RESTLESS = 1  # it could still act, so it is unloaded before the next one is asked for
+    LASTING = 2  # it takes a new page
+    WRECK = 3  # it takes a new context
+
+
+class Tab:
+    def __init__(self, page: Page, session: CDPSession, frame: str, *, drawn: bool, direct: bool) -> None:
+        self.page = page
+        self.session = session
+        self.frame = frame
+        self.direct = direct  # no proxy stands between it and the hosts
+        self.drawing = drawn
+        self.url = ""  # of the document that it holds
+        self.pages = 0
+        self.listener: Callable[[str, Event], None] | None = None
+        self.lost = asyncio.get_running_loop().create_future()
+        self._drawn = drawn
+        self._held: list[dict[str, str]] = []
+        self._sessions: set[str] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        session.on("event", self._hear)
+        page.on("crash", self._lose)
+        page.on("close", self._lose)
+
+    @classmethod
+    async def open(cls, context: BrowserContext, *, drawn: bool, direct: bool) -> Self:
+        page = await context.new_page()
+        page.on("popup", lambda popup: popup.close())
+        session = await context.new_cdp_session(page)
+        # Bodies are not kept for us to ask for later, as they would be by default.
+        tree, _ = await asyncio.gather(
+            session.send("Page.getFrameTree"),
+            session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}),
+        )
+        return cls(page, session, tree["frameTree"]["frame"]["id"], drawn=drawn, direct=direct)
+
+    def _lose(self, _: Page) -> None:
+        if not self.lost.done():
+            self.lost.set_result(None)
+
+    def _hear(self, message: Event) -> None:
+        if self.listener:
+            self.listener(message["method"], message["params"])
+        elif message["method"] == "Fetch.requestPaused":  # the last page is still at it
+            refusal = {"requestId": message["params"]["requestId"], "errorReason": "Aborted"}
+            self.in_background(self.session.send("Fetch.failRequest", refusal))
+
+    def in_background(self, work: Coroutine[Any, Any, object]) -> None:
+        """For work that loses its point when the page goes away."""
+
+        async def quietly() -> None:
+            with contextlib.suppress(Error):
+                await work
+
+        task = asyncio.create_task(quietly())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def prepare(self, url: str, held: list[dict[str, str]], session: str) -> None:
+        if held != self._held:
+            await self.session.send("Fetch.enable", {"patterns": held})
+            self._held = held
+        if session not in self._sessions:
+            if self._sessions:
+                await self.session.send("Network.clearBrowserCache")
+            self._sessions = {session, *list(self._sessions)[:_MOST_SESSIONS]}
+        if self.url.partition("#")[0] == url.partition("#")[0] or ("#" in url and self.url):
+            await self.unload()  # or it could be a move within the document that is there
+        self.pages += 1
+
+    async def unload(self) -> None:
+        await self.session.send("Page.navigate", {"url": "about:blank"})
+        await self.session.send("Runtime.evaluate", {"expression": "window.name = ''"})  # shows that it answers
+        self.url = ""
+
+    def draw(self) -> None:
+        """Draw frames until the visit ends. Most pages need none, and drawing is much of what a page costs."""
+        if not self.drawing:
+            self.drawing = True
+            self.in_background(self._draw())
+
+    async def _draw(self) -> None:
+        while self.drawing:
+            with contextlib.suppress(Error):  # one that falls in a navigation is lost
+                await self.session.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
+            await asyncio.sleep(_FRAME_SECONDS)
+
+    def end_visit(self) -> None:
+        self.listener, self.drawing = None, self._drawn
+
+    async def session_of(self, frame: str, parent: CDPSession) -> CDPSession:
+        """Where sites are kept apart, another site's frame is a target of its own."""
+        targets = (await parent.send("Target.getTargets", {"filter": [{"type": "iframe"}]}))["targetInfos"]
+        if any(target["targetId"] == frame for target in targets):
+            for candidate in self.page.frames[1:]:
+                with contextlib.suppress(Error):
+                    session = await self.page.context.new_cdp_session(candidate)
+                    if (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"] == frame:
+                        return session
+                    await session.detach()
+        return parent
