@@ -38,7 +38,9 @@ class Attempt:
         """One deadline covers it all, since most calls into a spinning page ignore their own."""
         work = asyncio.create_task(self._work())
         try:
-            await asyncio.wait([work, self._tab.lost], timeout=self._request.timeout, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(
+                [work, self._tab.lost], timeout=self._request.timeout, return_when=asyncio.FIRST_COMPLETED
+            )
             if not work.done():
                 return self._failed(CRASHED if self._tab.lost.done() else self._timed_out())
             return work.result()

@@ -60,7 +60,9 @@ class Document:
         return well_formed(reply["outerHTML"])
 
     async def frame_of(self, node: int) -> str | None:
-        frame: str | None = (await self.session.send("DOM.describeNode", {"backendNodeId": node}))["node"].get("frameId")
+        frame: str | None = (await self.session.send("DOM.describeNode", {"backendNodeId": node}))["node"].get(
+            "frameId"
+        )
         return frame
 
     async def adopt_declared_roots(self, html: str) -> bool:
@@ -70,9 +72,13 @@ class Document:
         self.adopted = True
         roots = []
         if '<template shadowrootmode="closed"' in html:  # no script can find these
-            tree = await self.session.send("DOM.describeNode", {"backendNodeId": self._node, "depth": -1, "pierce": True})
+            tree = await self.session.send(
+                "DOM.describeNode", {"backendNodeId": self._node, "depth": -1, "pierce": True}
+            )
             for node in _closed_roots(tree["node"]):
-                root = await self.session.send("DOM.resolveNode", {"backendNodeId": node, "executionContextId": self._world})
+                root = await self.session.send(
+                    "DOM.resolveNode", {"backendNodeId": node, "executionContextId": self._world}
+                )
                 roots.append({"objectId": root["object"]["objectId"]})
         call = {"functionDeclaration": "(...roots) => crawler.adopt(...roots)", "arguments": roots}
         await self.session.send("Runtime.callFunctionOn", call | {"executionContextId": self._world})

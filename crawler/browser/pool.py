@@ -168,7 +168,9 @@ class Pool:
         if seat.kind.login is None:
             clearing = [tab.session.send("Network.clearBrowserCookies")]
             for origin in seat.origins if seat.mess is not Mess.NONE else ():
-                clearing.append(tab.session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}))
+                clearing.append(
+                    tab.session.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
+                )
             await asyncio.gather(*clearing)
         if worn:  # the context stays, and its cache with it
             seat.tab = None

@@ -95,7 +95,9 @@ class Settler:
                 searched = True
                 if await document.adopt_declared_roots(await document.html()):
                     continue
-            framed = sight.level < Level.THIN and bool(document.frame_nodes) and not (sight.placeholder or sight.awaited)
+            framed = (
+                sight.level < Level.THIN and bool(document.frame_nodes) and not (sight.placeholder or sight.awaited)
+            )
             if verdict is Verdict.WAIT and not framed:
                 busy, force = waits_for_requests(sight, requests), False
                 if busy:

@@ -50,7 +50,9 @@ class Tab:
         # Bodies are not kept for us to ask for later, as they would be by default.
         tree, _ = await asyncio.gather(
             session.send("Page.getFrameTree"),
-            session.send("Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}),
+            session.send(
+                "Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}
+            ),
         )
         return cls(page, session, tree["frameTree"]["frame"]["id"], drawn=drawn, direct=direct)
 

@@ -22,7 +22,9 @@ class Child:
             environment["TMPDIR"] = str(self._folder)
             for name in ("CRAWLER_BROWSER", "PYTHONPATH"):  # it has another working directory
                 if "/" in environment.get(name, "") or (name == "PYTHONPATH" and name in environment):
-                    environment[name] = os.pathsep.join(str(Path(p).absolute()) for p in environment[name].split(os.pathsep))
+                    environment[name] = os.pathsep.join(
+                        str(Path(p).absolute()) for p in environment[name].split(os.pathsep)
+                    )
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, str(theirs.fileno())],

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from crawler.engine.host import SLOW_SECONDS, Host
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
-from crawler.model.failure import Cause, Failure
+from crawler.model.failure import Failure
 from crawler.model.job import Item, Job
 from crawler.model.profile import Profile
 from crawler.model.url import host_of, hostname_of, origin_of
@@ -19,7 +19,6 @@ from crawler.store.tables import Store
 # Only so many lanes are in memory, however many hosts the list has.
 MOST_LANES = 2000
 MOST_ASKS = 32
-
 
 
 @dataclass

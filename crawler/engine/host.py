@@ -4,9 +4,9 @@ import math
 
 from crawler.engine.outage import SILENCE, Outage
 from crawler.engine.retries import retry_after
-from crawler.net.robots import Robots
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import HostState
+from crawler.net.robots import Robots
 
 OUTAGE_AT_PAGES = 3
 SLOW_SECONDS = 2.0

@@ -25,7 +25,9 @@ SET_ASIDE_AT_STRIKES = 5
 LONGEST_BACK_OFF = 60.0
 LONGEST_HOLD = 24 * 3600.0
 
-SET_ASIDE = Failure(Cause.CRASH, "the browser or the crawler crashed each time this page was loaded, so it was set aside")
+SET_ASIDE = Failure(
+    Cause.CRASH, "the browser or the crawler crashed each time this page was loaded, so it was set aside"
+)
 
 
 def next_attempt(item: Item, failure: Failure, now: float) -> Deferred | None:

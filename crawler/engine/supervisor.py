@@ -12,13 +12,13 @@ from crawler.engine.frontier import Ask, Frontier, Load, Refuse
 from crawler.engine.host import Host
 from crawler.engine.outage import SILENCE
 from crawler.engine.retries import next_attempt
-from crawler.net.robots import Robots
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import Item, Job
 from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.url import origin_of, without_password
 from crawler.model.visit import Request, Result, Visitor
+from crawler.net.robots import Robots
 from crawler.store import queue
 from crawler.store.chunk import Chunk, Settled
 from crawler.store.flight import FlightLog
@@ -93,7 +93,9 @@ class Supervisor:
             while action := self.frontier.next(self._now()):
                 match action:
                     case Load():
-                        self.visits[action.item] = Stages(action, self.frontier, self._flights, self._now, self._changed)
+                        self.visits[action.item] = Stages(
+                            action, self.frontier, self._flights, self._now, self._changed
+                        )
                         nursery.start_soon(self._load, self.visits[action.item])
                     case Ask():
                         nursery.start_soon(self._ask, action)
@@ -118,7 +120,14 @@ class Supervisor:
     async def _load(self, stages: Stages) -> None:
         item, host, profile = stages.load.item, stages.load.host, stages.load.profile
         timeout = self.jobs[item.job].settings.timeout
-        request = Request(url=item.url, listed=item.url, obey_robots=not self.jobs[item.job].settings.ignore_robots, profile=profile, timeout=timeout, session=f"{item.job}.{item.cycle}")
+        request = Request(
+            url=item.url,
+            listed=item.url,
+            obey_robots=not self.jobs[item.job].settings.ignore_robots,
+            profile=profile,
+            timeout=timeout,
+            session=f"{item.job}.{item.cycle}",
+        )
         try:
             result = await self._visitor.visit(request, stages)
         finally:

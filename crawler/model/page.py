@@ -1,6 +1,6 @@
 """One page on its way through: the snapshot that was loaded, and the content read from it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +11,12 @@ MAX_BODY_BYTES = 64 * 2**20
 TOO_LARGE = Failure(Cause.TOO_LARGE, f"the page is larger than the limit of {MAX_BODY_BYTES >> 20} MiB")
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 FRAME_ATTRIBUTE = "data-crawler-frame"
+
+# MessagePack keeps text and bytes apart, but msgspec will not decode to a union of the two.
+if TYPE_CHECKING:
+    Body = str | bytes
+else:
+    Body = Any
 
 
 class Frame(Struct, frozen=True):
@@ -28,7 +34,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     headers: dict[str, str] = {}  # names in lower case
     media_type: str = "text/html"
     charset: str | None = None  # from the Content-Type header
-    body: str | bytes = ""  # shadow roots appear as <template shadowrootmode>
+    body: Body = ""  # shadow roots appear as <template shadowrootmode>
     frames: dict[str, Frame] = {}  # those of nested frames too
 
     def with_body(self, body: bytes) -> "Snapshot":

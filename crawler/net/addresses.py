@@ -14,7 +14,11 @@ def is_public(address: str) -> bool:
     parsed = ipaddress.ip_address(address)
     if isinstance(parsed, ipaddress.IPv4Address):
         return parsed.is_global and not parsed.is_multicast and parsed not in _PROTOCOL_ASSIGNMENTS
-    if inner := parsed.ipv4_mapped or parsed.sixtofour or (parsed in _NAT64 and ipaddress.IPv4Address(parsed.packed[12:])):
+    if (
+        inner := parsed.ipv4_mapped
+        or parsed.sixtofour
+        or (parsed in _NAT64 and ipaddress.IPv4Address(parsed.packed[12:]))
+    ):
         return is_public(str(inner))
     return parsed in _GLOBAL_UNICAST and parsed.is_global
 

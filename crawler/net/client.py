@@ -56,7 +56,9 @@ class Client:
                 trusted = None if route.public_only else trusted
                 if not route.guarded and (refusal := await self.routes.refusal(url, route)):
                     return refusal
-                headers = httpx2.Headers({"user-agent": profile.user_agent or USER_AGENT, "accept-language": profile.locale})
+                headers = httpx2.Headers(
+                    {"user-agent": profile.user_agent or USER_AGENT, "accept-language": profile.locale}
+                )
                 headers.update(profile.headers if origin_of(url) == own_origin else {})
                 headers.update(post[1] if post else {})
                 try:
@@ -121,7 +123,9 @@ def _failure_of(error: BaseException) -> Failure:
     root = error
     while (cause := root.__cause__ or root.__context__) and not isinstance(root, ssl.SSLError):
         root = cause.exceptions[0] if isinstance(cause, ExceptionGroup) else cause
-    detail = getattr(root, "verify_message", None) or getattr(root, "strerror", None) or str(error) or type(error).__name__
+    detail = (
+        getattr(root, "verify_message", None) or getattr(root, "strerror", None) or str(error) or type(error).__name__
+    )
     if isinstance(root, ssl.SSLError) and not isinstance(root, ssl.SSLEOFError):
         return Failure(Cause.CERTIFICATE, f"the secure connection could not be made ({detail})")
     if isinstance(error, httpx2.ConnectError | httpx2.ProxyError):

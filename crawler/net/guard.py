@@ -21,7 +21,9 @@ _STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError, EOFError)
 
 
 def private_address(hostname: str) -> Failure:
-    return Failure(Cause.PRIVATE, f"{hostname} is a private, loopback or link-local address, which is out of bounds here")
+    return Failure(
+        Cause.PRIVATE, f"{hostname} is a private, loopback or link-local address, which is out of bounds here"
+    )
 
 
 class Guard:
@@ -77,7 +79,9 @@ class Guard:
             try:
                 stream = await trio.open_tcp_stream(address, port)
             except OSError as error:
-                refused = isinstance(error.__cause__, ExceptionGroup) and error.__cause__.subgroup(ConnectionRefusedError)
+                refused = isinstance(error.__cause__, ExceptionGroup) and error.__cause__.subgroup(
+                    ConnectionRefusedError
+                )
                 if isinstance(outcome, Failure):
                     text = "the host refused the connection" if refused else "the host could not be reached"
                     outcome = Failure(Cause.UNREACHABLE, text)

@@ -28,7 +28,9 @@ def find_job(store: Store, name: str) -> Job | None:
 def need_job(store: Store, name: str) -> Job:
     if (job := find_job(store, name)) is None:
         names = ", ".join(job.name for job in all_jobs(store))
-        raise BadInput(f'{store.path}: there is no job "{name}". ' + (f"Its jobs: {names}." if names else "It has none."))
+        raise BadInput(
+            f'{store.path}: there is no job "{name}". ' + (f"Its jobs: {names}." if names else "It has none.")
+        )
     return job
 
 
@@ -100,7 +102,9 @@ def _all(txn: Transaction) -> list[Job]:
 def _replace_list(txn: Transaction, job: Job, urls: Sequence[str]) -> None:
     if job.total:
         kept = set(urls)
-        _forget(txn, job, [url for _, value in txn.scan("order", job_prefix(job)) if (url := value.decode()) not in kept])
+        _forget(
+            txn, job, [url for _, value in txn.scan("order", job_prefix(job)) if (url := value.decode()) not in kept]
+        )
         txn.clear("order", job_prefix(job))
     txn.put_all("order", ((PAIR.pack(job.id, position), url.encode()) for position, url in enumerate(urls)))
     job.total = len(urls)

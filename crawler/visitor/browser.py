@@ -69,7 +69,9 @@ class _Process:
         for tick in itertools.count():
             await trio.sleep(_TICK_SECONDS)
             self._patience -= 1
-            if not self.mail and (self.pages >= PAGES_PER_PROCESS or trio.current_time() > self._done_at + IDLE_SECONDS):
+            if not self.mail and (
+                self.pages >= PAGES_PER_PROCESS or trio.current_time() > self._done_at + IDLE_SECONDS
+            ):
                 break
             if tick % 2:
                 continue

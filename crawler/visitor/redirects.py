@@ -43,7 +43,9 @@ class Redirects:
         if (robots := Robots(body, fetched_at)).expires_at < time.time():
             answer = await self.ask(f"{origin}/robots.txt", request)
             if isinstance(answer, Failure) and answer.cause.passes:
-                return Failure(Cause.ELSEWHERE, f"the page redirects to {origin}, which is in trouble: {answer.message}")
+                return Failure(
+                    Cause.ELSEWHERE, f"the page redirects to {origin}, which is in trouble: {answer.message}"
+                )
             robots = Robots(answer if isinstance(answer, bytes) else b"", time.time())
         if robots.allows(url):
             return None
