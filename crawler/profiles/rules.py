@@ -1,0 +1,50 @@
+"""What one profile file may say, and which settings cannot work together."""
+
+from msgspec.inspect import StrType
+
+from crawler.model.profile import Profile, Settings
+from crawler.profiles.mistakes import KeyPath, Mistake, quoted
+from crawler.profiles.shapes import Checker
+
+_WHOLE_PROFILE_KEYS = ("description", "extends", "hosts")
+
+
+def checked_settings(data: Settings) -> Settings:
+    """One file's keys, each checked alone. A host's overrides are held to the same types as the top level."""
+    checker = Checker(Profile)
+    checker.keys["extends"] = StrType()
+    settings = checker.table(data, checker.keys, ())
+    host_keys = {key: kind for key, kind in checker.keys.items() if key not in _WHOLE_PROFILE_KEYS}
+    for host, overrides in settings.get("hosts", {}).items():
+        try:
+            settings["hosts"][host] = checker.table(overrides, host_keys, ("hosts", host))
+        except Mistake as mistake:
+            key = str(mistake.path[2])
+            if "." not in host and key not in checker.keys and isinstance(overrides[key], dict):
+                fix = 'If it is part of the host\'s name, put that name in quotes: [hosts."example.com"].'
+                raise Mistake(f"there is no such key. {fix}", mistake.path) from None
+            raise
+    return settings
+
+
+def check_combinations(profile: Profile) -> None:
+    """Run on the resolved profile, since the two halves of a conflict can come from different files."""
+    _check_together(profile, ())
+    for host in profile.hosts:
+        _check_together(profile.for_host(host), ("hosts", host))
+
+
+def _check_together(profile: Profile, path: KeyPath) -> None:
+    if not profile.render:
+        if profile.wait_for:
+            fix = 'Set render = true, or wait_for = "".'
+            raise Mistake(f"render = false runs no browser, so nothing can be waited for. {fix}", (*path, "wait_for"))
+        if drawn := next((kind for kind in profile.save if kind != "html"), None):
+            fix = 'Set render = true, or save = ["html"].'
+            raise Mistake(f"render = false runs no browser, so no {drawn} can be made. {fix}", (*path, "save"))
+    elif profile.proxy and profile.proxy.startswith("socks5:") and "@" in profile.proxy:
+        fix = "Use an http:// proxy, a SOCKS proxy that asks for no password, or render = false."
+        raise Mistake(f"Chromium cannot give a user and password to a SOCKS proxy. {fix}", (*path, "proxy"))
+    if profile.keep and set(profile.keep) <= set(profile.drop):
+        cause = f"{quoted(profile.keep[0])} is in drop too, so nothing would be left. Take it out of one of them."
+        raise Mistake(cause, (*path, "keep"))
