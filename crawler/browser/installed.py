@@ -30,6 +30,10 @@ def is_shell(path: str) -> bool:
     return "headless" in Path(path).name
 
 
+def sandboxed() -> bool:
+    return os.geteuid() != 0 and os.environ.get("CRAWLER_NO_SANDBOX") != "1"
+
+
 def no_browser(*, windowed: bool = False) -> CannotGoOn:
     if Path("/etc/debian_version").exists() and "ID=debian" in Path("/etc/os-release").read_text():
         command = f"{'sudo ' * bool(os.geteuid())}apt-get install -y chromium{'' if windowed else '-headless-shell'}"

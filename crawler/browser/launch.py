@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 from playwright.async_api import Browser, Error, Playwright
 
-from crawler.browser.installed import installed_browser, is_shell, no_browser
+from crawler.browser.installed import installed_browser, is_shell, no_browser, sandboxed
 from crawler.model.errors import CannotGoOn
 from crawler.model.visit import Request
 
@@ -57,10 +57,6 @@ def draws_on_demand(build: Build) -> bool:
     """Only the headless shell can be told when to draw, and not on macOS."""
     path = installed_browser()
     return not build.drawn and sys.platform == "linux" and (path is None or is_shell(path))
-
-
-def sandboxed() -> bool:
-    return os.geteuid() != 0 and os.environ.get("CRAWLER_NO_SANDBOX") != "1"
 
 
 def _flags(build: Build) -> list[str]:

@@ -15,7 +15,10 @@ READER = "crawler.visitor.reader"
 
 class Child:
     def __init__(self, module: str) -> None:
-        self._folder, self._lock = claim_folder() if module == BROWSER else (None, None)
+        self._folder: Path | None = None
+        self._lock: int | None = None
+        if module == BROWSER:
+            self._folder, self._lock = claim_folder()
         self.channel, theirs = socket.socketpair()
         environment = dict(os.environ)
         if self._folder:

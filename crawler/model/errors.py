@@ -12,6 +12,12 @@ class CrawlerError(Exception):
 
     exit_status = 1
 
+    @staticmethod
+    def first_of(group: "BaseExceptionGroup[CrawlerError]") -> "CrawlerError":
+        """Tasks that fail together most often fail for one cause."""
+        error = group.exceptions[0]
+        return CrawlerError.first_of(error) if isinstance(error, BaseExceptionGroup) else error
+
 
 class BadInput(CrawlerError):
     """The call, the list or the profile is unusable. Nothing was changed."""

@@ -1,0 +1,52 @@
+"""The table of commands. Each is imported only when it is called."""
+
+import gc
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from crawler import __version__
+from crawler.model.errors import BadInput
+
+_COMMANDS = {
+    "Crawl": {
+        "crawling:start": "Crawl a list of URLs into Markdown files.",
+        "crawling:resume": "Carry on with unfinished jobs.",
+        "upkeep:pause": "Stop a running job, keeping its place.",
+        "crawling:retry": "Try a job's failed pages again.",
+        "crawling:get": "Print one page, with no store.",
+    },
+    "Read": {
+        "reading:status": "Show how jobs stand.",
+        "reading:show": "Print the stored record of a URL.",
+        "reading:export": "Write a job's records as JSONL, CSV, Markdown or ZIP.",
+        "reading:profiles": "List the built-in profiles, or print one.",
+    },
+    "Look after": {
+        "upkeep:verify": "Recount the store from its rows.",
+        "upkeep:backup": "Copy the store, even during a crawl.",
+        "upkeep:remove": "Delete a job from the store.",
+        "doctor:doctor": "Check the browser, the store and the disk.",
+    },
+}
+
+
+def run(arguments: list[str]) -> int:
+    app = App(
+        name="crawler",
+        help="A list of URLs in, clean Markdown out, rendered in a real browser, through any kill.",
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+    )
+    for place, (title, commands) in enumerate(_COMMANDS.items()):
+        group = Group(title, sort_key=place)
+        for order, (path, summary) in enumerate(commands.items()):
+            app.command(f"crawler.cli.{path}", name=path.partition(":")[2], help=summary, group=group, sort_key=order)
+    try:
+        command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        usage = f"crawler {arguments[0]} --help" if arguments[0] in app else "crawler --help"
+        raise BadInput(f"{error} See `{usage}`.") from None
+    gc.freeze()
+    gc.enable()
+    return command(*bound.args, **bound.kwargs) or 0

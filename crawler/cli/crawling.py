@@ -1,0 +1,148 @@
+"""The commands that load pages."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import trio
+from cyclopts import Parameter
+
+from crawler.cli.logs import set_up_logs, tell
+from crawler.cli.options import DEFAULT_STORE, Delay, Json, Log, StorePath, Tabs, Timeout
+from crawler.cli.reading import print_record
+from crawler.cli.running import run_jobs
+from crawler.cli.terminal import counted
+from crawler.lists import UrlList, parse_url
+from crawler.model.profile import Profile
+from crawler.operations.crawl import get_page
+from crawler.operations.lists import gather_list
+from crawler.operations.status import chosen_jobs, one_job
+from crawler.operations.submit import Options, check_name, submit, unpause
+from crawler.profiles import load_profile
+from crawler.store.jobs import retry_failed
+from crawler.store.lock import hold_lock
+from crawler.store.tables import make_folder, open_store
+
+_UNUSABLE_SHOWN = 100
+
+
+def start(
+    *lists: Annotated[str, Parameter(name="LIST")],
+    job: str | None = None,
+    profile: str | None = None,
+    tabs: Tabs = None,
+    delay: Delay = None,
+    timeout: Timeout = None,
+    out: Path | None = None,
+    ignore_robots: Annotated[bool | None, Parameter(negative="--obey-robots")] = None,
+    store: StorePath = DEFAULT_STORE,
+    log: Log = "auto",
+) -> int:
+    """Crawl a list of URLs into Markdown files.
+
+    Creates a job, carries on with an unfinished one, or begins the next cycle of a finished one.
+    The list is read afresh each time. Options that you leave out stay as the job has them.
+
+    Parameters
+    ----------
+    lists
+        A file (text, CSV, xlsx, JSON, bookmarks or a sitemap), - for standard input, or URLs.
+    job
+        The job's name. By default it is named after its list.
+    profile
+        A built-in profile or a TOML file. article for a new job.
+    out
+        Files go to OUT/JOB. ./out for a new job.
+    ignore_robots
+        Do not read robots.txt.
+    """
+    set_up_logs(log)
+    options = Options(tabs=tabs, delay=delay, timeout=timeout, ignore_robots=ignore_robots)
+    name = None if job is None else check_name(job)
+    chosen = None if profile is None else load_profile(profile)
+    urls = gather_list(lists, chosen[1] if chosen else Profile())
+    _report_list(urls)
+    make_folder(store)
+    with hold_lock(store) as lock, open_store(store, "create") as opened:
+        submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
+        del urls  # a million of them would stay in memory for the whole run
+        if submitted.kept_profile:
+            tell("The job is in the middle of a cycle, which it finishes with the profile that it began with.")
+        return run_jobs(opened, lock, [submitted.job])
+
+
+def _report_list(urls: UrlList) -> None:
+    for line in urls.unusable[:_UNUSABLE_SHOWN]:
+        tell(str(line))
+    if len(urls.unusable) > _UNUSABLE_SHOWN:
+        tell(f"and {counted(len(urls.unusable) - _UNUSABLE_SHOWN, 'more unusable line')}")
+    if urls.repeats:
+        tell(f"Dropped {counted(urls.repeats, 'repeated URL')}.")
+
+
+def resume(
+    job: str | None = None,
+    /,
+    *,
+    tabs: Tabs = None,
+    delay: Delay = None,
+    timeout: Timeout = None,
+    store: StorePath = DEFAULT_STORE,
+    log: Log = "auto",
+) -> int:
+    """Carry on with unfinished jobs, with their stored settings, and write any files that are missing.
+
+    Parameters
+    ----------
+    job
+        By default, every job.
+    """
+    set_up_logs(log)
+    options = Options(tabs=tabs, delay=delay, timeout=timeout)
+    with open_store(store, "write") as opened, hold_lock(store) as lock:
+        if not (jobs := chosen_jobs(opened, job)):
+            one_job(opened, job)
+        return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs])
+
+
+def retry(
+    job: str | None = None,
+    /,
+    *,
+    tabs: Tabs = None,
+    delay: Delay = None,
+    timeout: Timeout = None,
+    store: StorePath = DEFAULT_STORE,
+    log: Log = "auto",
+) -> int:
+    """Try a job's failed pages again.
+
+    Parameters
+    ----------
+    job
+        Can be left out if there is only one.
+    """
+    set_up_logs(log)
+    options = Options(tabs=tabs, delay=delay, timeout=timeout)
+    with open_store(store, "write") as opened, hold_lock(store) as lock:
+        chosen = one_job(opened, job)
+        tell(f"Trying {counted(retry_failed(opened, chosen, time.time()), 'failed page')} again.")
+        return run_jobs(opened, lock, [unpause(opened, chosen, options)])
+
+
+def get(url: str, /, *, profile: str = "article", timeout: float = 30, json: Json = False) -> int:
+    """Print one page as Markdown, with no store. It makes one attempt, and does not read robots.txt.
+
+    Parameters
+    ----------
+    url
+        example.com/page means https.
+    profile
+        A built-in profile or a TOML file.
+    timeout
+        The most seconds for the attempt.
+    """
+    set_up_logs("lines")
+    Options(timeout=timeout)
+    address, (_, chosen) = parse_url(url), load_profile(profile)
+    return print_record(trio.run(lambda: get_page(address, chosen, timeout=timeout)), json=json)

@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+DEFAULT_STORE = Path(".crawler")
+
+StorePath = Annotated[Path, Parameter(env_var="CRAWLER_STORE", help="The folder that holds the jobs.")]
+Json = Annotated[bool, Parameter(help="Print JSON.")]
+Tabs = Annotated[int | None, Parameter(help="How many pages load at once. 3 for a new job.")]
+Delay = Annotated[
+    float | None, Parameter(help="The least seconds between two page starts on one host. 0.25 for a new job.")
+]
+Timeout = Annotated[float | None, Parameter(help="The most seconds for one attempt at a page. 30 for a new job.")]
+Log = Annotated[
+    Literal["auto", "lines", "json"],
+    Parameter(env_var="CRAWLER_LOG", help="How progress goes to standard error. auto is a live display on a terminal."),
+]

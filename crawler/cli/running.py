@@ -1,0 +1,77 @@
+"""A run in the foreground: its signals, its progress and its closing summary."""
+
+import shlex
+import signal
+from collections.abc import Sequence
+
+import trio
+
+from crawler.cli.logs import style, tell
+from crawler.cli.options import DEFAULT_STORE
+from crawler.cli.progress import log_progress
+from crawler.cli.terminal import counted, short_path
+from crawler.model.job import Job
+from crawler.model.url import without_password
+from crawler.operations.crawl import open_crawl
+from crawler.operations.status import status_of, troubles
+from crawler.store.jobs import all_jobs
+from crawler.store.lock import Lock
+from crawler.store.tables import Store
+
+
+def run_jobs(store: Store, lock: Lock, jobs: Sequence[Job]) -> int:
+    """Returns the exit status."""
+    began = {job.id: job for job in jobs}
+    stopped_by, seconds = trio.run(_run, store, lock, jobs)
+    lock.announce([])
+    jobs = [job for job in all_jobs(store) if job.id in began]
+    for job in jobs:
+        _summarise(store, job, seconds, pages=job.settled - began[job.id].settled)
+    if not all(job.finished for job in jobs):
+        return 128 + (stopped_by or signal.SIGINT)
+    worked_on = [job for job in jobs if not began[job.id].finished] or jobs
+    return 3 if any(job.failed for job in worked_on) else 0
+
+
+async def _run(store: Store, lock: Lock, jobs: Sequence[Job]) -> tuple[int | None, float]:
+    stopped_by, began = None, trio.current_time()
+    show = log_progress
+    if style() == "live":
+        from crawler.cli.display import display_progress as show  # rich is slow to import
+
+    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+        async with trio.open_nursery() as nursery:
+
+            async def stop_on_signal() -> None:
+                nonlocal stopped_by
+                stopped_by = await anext(signals)
+                nursery.cancel_scope.cancel()
+
+            nursery.start_soon(stop_on_signal)
+            async with open_crawl(store, lock, jobs) as supervisor:
+                nursery.start_soon(show, supervisor)
+                await supervisor.run()
+            nursery.cancel_scope.cancel()
+    return stopped_by, trio.current_time() - began
+
+
+def _summarise(store: Store, job: Job, seconds: float, *, pages: int) -> None:
+    status = status_of(store, job)
+    counts = [f"{status[name]:,} {name}" for name in ("ok", "failed", "skipped", "pending", "waiting") if status[name]]
+    state = "stopped" if status["state"] == "interrupted" else status["state"]
+    pace = f" {counted(pages, 'page')} in {seconds:.1f} s." if pages > 0 else ""
+    lines = [f"{job.name}: {state}, with {', '.join(counts)}.{pace}"]
+    for trouble in troubles(store, job):
+        entry = trouble.example
+        example = f"{without_password(entry.url)}: {entry.error}"
+        lines.append(
+            f"  {trouble.count:,} {entry.outcome} ({entry.cause}){', such as' * (trouble.count > 1)} {example}"
+        )
+    if job.ok:
+        lines.append(f"Files are in {short_path(job.settings.out)}")
+    where = "" if store.path == DEFAULT_STORE else f" --store {shlex.quote(str(store.path))}"
+    if not job.finished:
+        lines.append(f"Carry on with: crawler resume {job.name}{where}")
+    elif job.failed:
+        lines.append(f"Try the failed pages again with: crawler retry {job.name}{where}")
+    tell("\n".join(lines), **status)

@@ -1,0 +1,75 @@
+"""How jobs stand."""
+
+from collections import Counter
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from crawler.model.errors import BadInput
+from crawler.model.job import Job
+from crawler.model.record import Entry, timestamp
+from crawler.store.jobs import all_jobs, need_job
+from crawler.store.lock import holder
+from crawler.store.records import entries
+from crawler.store.tables import Store
+
+State = Literal["running", "paused", "interrupted", "waiting", "finished"]
+_COUNTS = ("cycle", "cursor", "total", "ok", "failed", "skipped", "pending", "waiting", "badge")
+
+
+def chosen_jobs(store: Store, name: str | None) -> list[Job]:
+    return all_jobs(store) if name is None else [need_job(store, name)]
+
+
+def one_job(store: Store, name: str | None) -> Job:
+    """The name can be left out where there is only one job."""
+    jobs = chosen_jobs(store, name)
+    if len(jobs) != 1:
+        names = ", ".join(job.name for job in jobs)
+        raise BadInput(f"Name one of the jobs: {names}." if jobs else "There is no job. Begin with `crawler start`.")
+    return jobs[0]
+
+
+def is_running(store: Store, job: Job) -> bool:
+    supervisor = holder(store.path)
+    return supervisor is not None and job.id in supervisor.jobs
+
+
+def state_of(store: Store, job: Job) -> State:
+    if job.finished:
+        return "finished"
+    if job.paused:
+        return "paused"
+    if not job.pending:
+        return "waiting"
+    return "running" if is_running(store, job) else "interrupted"
+
+
+def status_of(store: Store, job: Job) -> dict[str, Any]:
+    return {
+        "job": job.name,
+        "state": state_of(store, job),
+        **{name: getattr(job, name) for name in _COUNTS},
+        "last_cycle_at": job.last_cycle_at and timestamp(job.last_cycle_at),
+        "profile": job.settings.profile_name,
+        "out": job.settings.out,
+    }
+
+
+class Trouble(Struct, frozen=True):
+    """The pages of this cycle that failed, or were skipped, for one cause."""
+
+    count: int
+    example: Entry
+
+
+def troubles(store: Store, job: Job) -> list[Trouble]:
+    """Failures first, and the commonest first among them."""
+    counts: Counter[str] = Counter()
+    examples: dict[str, Entry] = {}
+    for entry in entries(store, job) if job.failed or job.skipped else ():
+        if entry.cause and entry.cycle == job.cycle:
+            counts[entry.cause] += 1
+            examples.setdefault(entry.cause, entry)
+    found = [Trouble(count, examples[cause]) for cause, count in counts.most_common()]
+    return sorted(found, key=lambda trouble: trouble.example.outcome)

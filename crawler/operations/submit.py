@@ -1,0 +1,77 @@
+"""Making a job of a list, and changing its settings."""
+
+import time
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from crawler.lists import UrlList
+from crawler.lists.arguments import safe_name
+from crawler.lists.values import shown
+from crawler.model.errors import BadInput
+from crawler.model.job import Job, Settings
+from crawler.model.profile import Profile
+from crawler.store.jobs import change_job, find_job, import_list
+from crawler.store.tables import Store
+
+MOST_TABS = 64
+_DAY = 24 * 3600
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """What a caller has asked for. None keeps what the job has, or else the default."""
+
+    tabs: int | None = None
+    delay: float | None = None
+    timeout: float | None = None
+    ignore_robots: bool | None = None
+
+    def __post_init__(self) -> None:
+        for name, least, most in (("tabs", 1, MOST_TABS), ("delay", 0, _DAY), ("timeout", 0.1, _DAY)):
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                raise BadInput(f"{name}: {value:g} is out of range. Give a number from {least} to {most}.")
+
+    def over(self, settings: Settings) -> Settings:
+        return structs.replace(settings, **{key: it for key, it in structs.asdict(self).items() if it is not None})
+
+
+class Submitted(Struct, frozen=True):
+    job: Job
+    kept_profile: bool  # another was asked for, but the job is in the middle of a cycle
+
+
+def check_name(name: str) -> str:
+    if name != (safe := safe_name(name)):
+        raise BadInput(f'"{shown(name)}" cannot name a job, since it also names a folder. Try "{safe}".')
+    return name
+
+
+def submit(
+    store: Store,
+    urls: UrlList,
+    options: Options,
+    *,
+    name: str | None = None,
+    profile: tuple[str, Profile] | None = None,
+    out: Path | None = None,
+) -> Submitted:
+    """Create the job, carry on its cycle with the list as it now is, or begin its next cycle."""
+    job = find_job(store, check_name(name) if name is not None else urls.name)
+    if job and name is None and job.source != urls.source:
+        raise BadInput(
+            f'The job "{job.name}" was made from {job.source}, and this list is another. Give it a name of its own '
+            f"with --job NAME, or pass --job {job.name} to make it that job's list."
+        )
+    name = job.name if job else name or urls.name
+    settings = options.over(job.settings if job else Settings(out=str(Path("out", name).absolute())))
+    if out:
+        settings = structs.replace(settings, out=str((out / name).absolute()))
+    keeps = bool(profile and job and job.ok and not job.finished and profile[1] != settings.profile)
+    if profile and not keeps:
+        settings = structs.replace(settings, profile_name=profile[0], profile=profile[1])
+    job = import_list(store, name=name, source=urls.source, urls=urls.urls, settings=settings, now=time.time())
+    return Submitted(job, keeps)
+
+
+def unpause(store: Store, job: Job, options: Options) -> Job:
+    return change_job(store, job, paused=False, settings=options.over(job.settings))
