@@ -13,6 +13,7 @@ class Meaning(enum.Enum):
     """What a string stands for. Wherever a type carries one, loading a profile checks the string as such."""
 
     SELECTOR = enum.auto()
+    BROWSER_SELECTOR = enum.auto()  # matched by Chromium, which is stricter than our own parser
     LOCALE = enum.auto()
     HEADER_NAME = enum.auto()
     HEADER_VALUE = enum.auto()
@@ -24,6 +25,7 @@ Blockable = Literal["pictures", "media", "fonts", "trackers"]
 Attachment = Literal["html", "screenshot", "pdf"]
 Pixels = Annotated[int, Meta(ge=200, le=8000)]
 Selector = Annotated[str, Meta(extra={"means": Meaning.SELECTOR})]
+BrowserSelector = Annotated[str, Meta(extra={"means": Meaning.BROWSER_SELECTOR})]
 Locale = Annotated[str, Meta(extra={"means": Meaning.LOCALE})]
 HeaderName = Annotated[str, Meta(extra={"means": Meaning.HEADER_NAME})]
 HeaderValue = Annotated[str, Meta(extra={"means": Meaning.HEADER_VALUE})]
@@ -42,7 +44,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     content: Literal["main", "docs", "all"] = "main"
     keep: tuple[Selector, ...] = ()  # what they match is the content, in place of our choice
     drop: tuple[Selector, ...] = ()
-    wait_for: Selector | None = None
+    wait_for: BrowserSelector | None = None
     scroll: Annotated[int, Meta(ge=0, le=10_000)] = 10  # screens to follow a list that keeps growing
     render: bool = True
     viewport: Viewport = Viewport()

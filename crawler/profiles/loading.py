@@ -83,12 +83,8 @@ def _find(name: str, folder: Path) -> Path:
     path = folder / os.path.expanduser(name.replace("\0", "\ufffd"))  # noqa: PTH111
     if os.path.exists(path) and not path.is_dir():  # noqa: PTH110
         return path
-    beside = os.path.isdir(path.parent) and path.name  # noqa: PTH112
-    files = (
-        [str(Path(name).with_name(file.name)) for file in path.parent.glob("*.toml*")]
-        if beside and Path(name).name
-        else []
-    )
+    beside = path.parent.glob("*.toml*") if Path(name).name and os.path.isdir(path.parent) else []  # noqa: PTH112
+    files = [str(Path(name).with_name(file.name)) for file in beside]
     fix = f"{suggestion(name, [*built_in, *files])}Name a TOML file, or one of {listed(built_in, 'and')}."
     place = f" in {printable(str(folder))}" if folder != Path() and not Path(name).is_absolute() else ""
     raise Mistake(f"{quoted(name)} is neither a built-in profile nor a file{place}. {fix}")

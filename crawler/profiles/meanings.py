@@ -12,6 +12,7 @@ _RESERVED_HEADERS = frozenset(
     | {"transfer-encoding", "upgrade"}
 )
 _TOKEN = r"[A-Za-z0-9!#$%&'*+.^_`|~-]*"
+_STRING_OR_ESCAPE = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|\\.""")
 _PROXY_FORM = 'Write it like "http://user:password@proxy.example.com:8080", with http, https or socks5'
 
 
@@ -32,8 +33,19 @@ def _selector(text: str) -> str:
         raise Mistake(f'{quoted(text)} is XPath. Give a CSS selector, like "main .post".')
     if re.search(r"=\s*[“”‘’„]", text):
         raise Mistake(f"{quoted(text)} has curly quotes, which would be matched as letters. Use straight ones.")
+    bare = _STRING_OR_ESCAPE.sub("_", text)
+    if not "".join(re.split(r"[\t\n]", bare)).isprintable():
+        raise Mistake(f"{quoted(text)} holds an invisible character, so it would match nothing. Type it again.")
     if problem := selector_problem(text):
-        raise Mistake(f'{quoted(text)} is not a CSS selector ({printable(problem[:200])}). Write it like "main .post".')
+        cause = printable(problem.rpartition('": ')[2][:200])
+        raise Mistake(f'{quoted(text)} is not a CSS selector ({cause}). Write it like "main .post".')
+    return text
+
+
+def _browser_selector(text: str) -> str:
+    if re.search(r"[#.=]\s*+-?\d", _STRING_OR_ESCAPE.sub("_", _selector(text))):
+        fix = 'Put it in quotes, as in [id="1a"], [class~="2col"] or [data-page="2"].'
+        raise Mistake(f"{quoted(text)} has a name or value that starts with a digit, which a browser refuses. {fix}")
     return text
 
 
@@ -99,6 +111,7 @@ def _host(text: str) -> str:
 
 _READERS: dict[Meaning, Callable[[str], str]] = {
     Meaning.SELECTOR: _selector,
+    Meaning.BROWSER_SELECTOR: _browser_selector,
     Meaning.LOCALE: _locale,
     Meaning.HEADER_NAME: _header_name,
     Meaning.HEADER_VALUE: _header_value,

@@ -1,11 +1,13 @@
 """A mistake in a profile, and the wording that all such messages share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 KeyPath = tuple[str | int, ...]
 
 _LONGEST_QUOTE = 100
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]{1,100}")
 
 
 class Mistake(Exception):
@@ -19,12 +21,11 @@ class Mistake(Exception):
 
 def written(path: KeyPath) -> str:
     """As in `hosts."a.com".drop[1]`."""
-    return "".join(
-        f"[{part}]"
-        if isinstance(part, int)
-        else f".{part if re.fullmatch(r'[A-Za-z0-9_-]{1,100}', part) else quoted(part)}"
+    steps = (
+        f"[{part}]" if isinstance(part, int) else f".{part if _BARE_KEY.fullmatch(part) else quoted(part)}"
         for part in path
-    ).removeprefix(".")
+    )
+    return "".join(steps).removeprefix(".")
 
 
 def printable(text: str) -> str:
@@ -45,5 +46,5 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """A question that offers the nearest of the `known` words, with a space after it. Empty if none is near."""
     import difflib
 
-    nearest = difflib.get_close_matches(word[:_LONGEST_QUOTE].lower(), list(known), n=1)
+    nearest = difflib.get_close_matches(unicodedata.normalize("NFKC", word[:_LONGEST_QUOTE]).lower(), list(known), n=1)
     return f"Did you mean {quoted(nearest[0])}? " if nearest else ""

@@ -91,6 +91,8 @@ def _explained(error: str, text: str) -> str:
     lines = text.rstrip("\n").split("\n")
     number = min(int(place[2] or len(lines)), len(lines))
     line = lines[number - 1]
+    if line.lstrip().startswith(("```", "~~~")):
+        return f"line {number}: it is a Markdown code fence, copied along with the profile. Take the fences out."
     bare = _STRING_OR_COMMENT.sub("", line)
     if re.search("[“”„‘’«»]", bare) or (re.search("[\"']", bare) and re.search("[“”‘’]", line)):
         return f'line {number}: it has curly quotes, as a word processor types them. Use straight ones: "like this".'
