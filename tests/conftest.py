@@ -1,0 +1,18 @@
+"""What the tests of every part share: a web on loopback, and the command in a folder of its own."""
+
+import pytest
+
+from scripts.command import Command
+from scripts.loopback import open_web
+
+
+@pytest.fixture
+def web():
+    with open_web() as opened:
+        yield opened
+
+
+@pytest.fixture
+def crawler(tmp_path):
+    with Command(tmp_path) as command:
+        yield command
