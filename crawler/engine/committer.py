@@ -53,5 +53,5 @@ class Committer:
         return chunk
 
     async def commit(self, chunk: Chunk) -> Committed:
-        with trio.CancelScope(shield=True):
-            return await trio.to_thread.run_sync(commit, self._store, chunk, self._now())
+        """The caller shields this, together with what must follow it."""
+        return await trio.to_thread.run_sync(commit, self._store, chunk, self._now())

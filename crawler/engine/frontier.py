@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from crawler.engine.host import SLOW_SECONDS, Host
-from crawler.engine.outage import MOST_ITEMS_COUNTED, Network
+from crawler.engine.lanes import Lane, Lanes
+from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
 from crawler.model.failure import Failure
 from crawler.model.job import Item, Job
 from crawler.model.profile import Profile
-from crawler.model.url import host_of, hostname_of, origin_of
 from crawler.net.robots import DISALLOWED
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
 from crawler.store.tables import Store
 
-# Only so many lanes are in memory, however many hosts the list has.
-MOST_LANES = 2000
 MOST_ASKS = 32
+MOST_PROBES = 24  # so that hosts which never answer leave room for the robots.txt of others
+MOST_READY = 64
 
 
 @dataclass
@@ -51,19 +51,20 @@ class Ask:
 Action = Load | Refuse | Ask
 
 
-class _Lane:
-    """One job's items on one host."""
+class _Ready:
+    """The lanes that could take a tab now."""
 
-    def __init__(self, job: Job, head: Item, host: Host) -> None:
-        self.job = job
-        self.host = host
-        self.profile = job.settings.profile.for_host(hostname_of(head.url))
-        self.move_to(head)
+    def __init__(self, tabs: int) -> None:
+        self.lanes: list[Lane] = []
+        self.enough = False
+        self._tabs = tabs
+        self._quick: set[str] = set()
 
-    def move_to(self, head: Item) -> None:
-        self.head = head
-        self.origin = origin_of(head.url)
-        self.allowed: bool | None = True if self.job.settings.ignore_robots else None
+    def add(self, lane: Lane) -> None:
+        self.lanes.append(lane)
+        if not lane.host.slow and lane.head.strikes < ALONE_AT_STRIKES:
+            self._quick.add(lane.host.name)
+        self.enough = len(self._quick) >= 2 * self._tabs or len(self.lanes) >= MOST_READY
 
 
 class Frontier:
@@ -77,16 +78,15 @@ class Frontier:
         self._store = store
         self._tabs = tabs
         self._taken: set[Item] = set()  # until they are committed
-        self._lanes: dict[tuple[int, int], _Lane] = {}
-        self._unscanned = dict.fromkeys(self.jobs, 0)  # for each job, the first lane that may not be in memory
-        self._hosts: dict[str, Host] = {}
+        self._lanes = Lanes(store, self.jobs.values(), self._taken)
+        self._last_now = -math.inf
 
     @property
     def run_out(self) -> bool:
-        return not (self.running or self._lanes or self._unscanned)
+        return not self.running and self._lanes.run_out
 
     def held_hosts(self, now: float) -> list[Host]:
-        hosts = {lane.host.name: lane.host for lane in self._lanes.values()}
+        hosts = {lane.host.name: lane.host for lane in self._lanes}
         return [host for host in hosts.values() if host.outage or host.state.hold_until > now]
 
     def release(self, items: Iterable[Item]) -> None:
@@ -95,19 +95,26 @@ class Frontier:
 
     def requeued(self, items: Iterable[Item]) -> None:
         for item in items:
-            if item.job in self.jobs:
-                self._unscanned[item.job] = min(self._unscanned.get(item.job, item.lane), item.lane)
+            self._lanes.refill(item)
+
+    def reconsider(self, host: Host) -> None:
+        """There is news of `host`'s outage."""
+        for lane in self._lanes.on(host):
+            self._lanes.rouse(lane)
 
     def drop(self, job: Job) -> None:
         del self.jobs[job.id]
-        self._unscanned.pop(job.id, None)
-        self._lanes = {key: lane for key, lane in self._lanes.items() if lane.job.id != job.id}
+        self._lanes.drop(job)
 
     def next(self, now: float) -> Action | None:
         """The next thing to do, which counts as begun."""
         self.wake_at = math.inf
+        if now < self._last_now:  # the clock has been set back
+            for lane in self._lanes:
+                self._lanes.rouse(lane)
+        self._last_now = now
         if outage := self.network.outage:
-            if outage.outlasts_patience(now, sum(job.pending for job in self.jobs.values())):
+            if now - outage.since >= self.network.patience(sum(job.pending for job in self.jobs.values())):
                 self.network.stop_waiting()
             elif now < outage.probe_at:
                 self.wake_at = outage.probe_at
@@ -125,81 +132,83 @@ class Frontier:
     def _from_lanes(self, now: float) -> Action | None:
         # This bound is what a kill can make us fetch again.
         has_room = len(self._taken) < CHUNK_SIZE + self._tabs
-        ready: list[_Lane] = []
-        quick_work_soon = False
-        for lane in self._in_view(ready):
+        ready = _Ready(self._tabs)
+        quick_work_soon = self._lanes.working.has_quick_work_soon(now)
+        for lane in self._in_view(ready, now):
             host = lane.host
-            self._review_outage(lane, now)
-            if failure := self._refusal(lane):
+            self._review_outage(lane)
+            if failure := self._refusal(lane, now):
                 if has_room:
-                    return Refuse(self._take(lane), failure)
-                ready.append(lane)
+                    return Refuse(self._lanes.take(lane), failure)
+                ready.add(lane)
                 continue
-            robots = host.robots.get(lane.origin)
             obeys = not lane.job.settings.ignore_robots
-            needs_robots = obeys and (robots is None or robots.expires_at < now)
-            delay = max(lane.job.settings.delay, robots.delay if robots and obeys else 0)
+            robots = host.fresh_robots(lane.origin, now) if obeys else None
+            needs_robots = obeys and robots is None
+            delay = max(lane.job.settings.delay, robots.delay if robots else 0)
             free_at = host.free_at(now, 0 if needs_robots else delay)
-            if not host.slow and (free_at < now + SLOW_SECONDS or (host.unasked and delay < SLOW_SECONDS)):
-                quick_work_soon = True
-            if free_at > now:
-                self.wake_at = min(self.wake_at, free_at)
-            elif url := f"{lane.origin}/robots.txt" if needs_robots else host.witness(lane.origin):
-                if self.asks < MOST_ASKS:
-                    return self._ask(lane, url, now, for_robots=needs_robots)
+            if free_at == math.inf:
+                quick_work_soon |= not host.slow and host.unasked > 0 and delay < SLOW_SECONDS
+            elif free_at > now:
+                self._lanes.park(lane, free_at)
+                quick_work_soon |= not (host.slow or host.outage) and free_at < now + SLOW_SECONDS
+            elif url := host.question(lane.origin, needs_robots=needs_robots):
+                if self.asks < (MOST_PROBES if host.outage else MOST_ASKS):
+                    return self._ask(lane, url, now, for_robots=url == f"{lane.origin}/robots.txt" and needs_robots)
+                if host.outage:
+                    self._lanes.park(lane, now)
+            elif ready.enough:
+                self._lanes.park(lane, now)
             else:
-                ready.append(lane)
-        return self._load(ready, now, quick_work_soon=quick_work_soon) if has_room else None
+                ready.add(lane)
+                quick_work_soon |= not host.slow
+        for parking in (self._lanes.working, self._lanes.backing_off):
+            if parking.due > now:  # those that are due already wait for a tab or an ask to end
+                self.wake_at = min(self.wake_at, parking.due)
+        return self._load(ready.lanes, now, quick_work_soon=quick_work_soon) if has_room else None
 
-    def _in_view(self, ready: list[_Lane]) -> Iterator[_Lane]:
-        """The lanes in memory, and then more from the store for as long as too few are `ready`."""
-        yield from list(self._lanes.values())
-        while self._unscanned and len(self._lanes) < MOST_LANES and self.asks < MOST_ASKS:
-            if len({lane.host.name for lane in ready}) >= 2 * self._tabs:
-                return
-            job = self.jobs[next(iter(self._unscanned))]
-            from_lane = self._unscanned.pop(job.id)
-            if head := queue.first_item(self._store, job, from_lane=from_lane, skip=self._taken):
-                self._unscanned[job.id] = head.lane + 1  # at the end of the dict, so that jobs take turns
-                if (job.id, head.lane) not in self._lanes:
-                    lane = self._lanes[job.id, head.lane] = _Lane(job, head, self._host(host_of(head.url)))
-                    yield lane
+    def _in_view(self, ready: _Ready, now: float) -> Iterator[Lane]:
+        """The lanes that are awake, and then others for as long as too few are `ready`."""
+        lanes = self._lanes
+        yield from list(lanes.awake.values())
+        while not ready.enough and self.asks < MOST_PROBES and (lane := lanes.backing_off.pop(now)):
+            yield lanes.rouse(lane)
+        while not ready.enough and (lane := lanes.working.pop(now)):
+            yield lanes.rouse(lane)
+        while not ready.enough and self.asks < MOST_ASKS and (lane := lanes.open_another()):
+            yield lane
 
-    def _host(self, name: str) -> Host:
-        if name not in self._hosts:
-            if len(self._hosts) >= 2 * MOST_LANES:
-                in_use = {lane.host.name for lane in self._lanes.values()} | {host_of(item.url) for item in self._taken}
-                self._hosts = {name: host for name, host in self._hosts.items() if name in in_use}
-            self._hosts[name] = Host(name, queue.host_state(self._store, name))
-        return self._hosts[name]
-
-    def _review_outage(self, lane: _Lane, now: float) -> None:
+    def _review_outage(self, lane: Lane) -> None:
         host, outage = lane.host, lane.host.outage
-        if outage is None or outage.probe_at > now or host.loading or host.asking or self.network.outage:
+        if outage is None or outage.probes < 2 or host.loading or host.asking or self.network.holds_blame:
             return
-        outage.since = max(outage.since, self.network.back_at)
-        # A host that has never served a page is more likely a typing error than an outage.
-        limit = MOST_ITEMS_COUNTED if host.state.witness else 2
-        at_stake = queue.lane_length(self._store, lane.job, lane.head.lane, limit=limit)
-        if outage.probes >= 2 and outage.outlasts_patience(now, at_stake):
-            has_robots = lane.job.settings.ignore_robots or lane.origin in host.robots
-            host.run_out_of_patience(outage.failure, has_robots=has_robots)
+        at_stake = sum(
+            queue.lane_length(self._store, each.job, each.head.lane, limit=MOST_ITEMS_COUNTED)
+            for each in self._lanes.on(host)
+        )
+        lasted = outage.failed_at - max(outage.since, self.network.back_at)
+        if lasted >= patience(at_stake, has_served=host.state.witness is not None):
+            host.give_up(outage)
 
-    def _refusal(self, lane: _Lane) -> Failure | None:
+    def _refusal(self, lane: Lane, now: float) -> Failure | None:
         if lane.head.strikes >= SET_ASIDE_AT_STRIKES:
             return SET_ASIDE
-        if lane.allowed is None and (robots := lane.host.robots.get(lane.origin)):
-            lane.allowed = robots.allows(lane.head.url)
-        return DISALLOWED if lane.allowed is False else lane.host.dead
+        if not lane.job.settings.ignore_robots:
+            if (robots := lane.host.fresh_robots(lane.origin, now)) is None:
+                lane.allowed = None
+                return lane.host.dead.get(lane.origin) or lane.host.forbidden.get(lane.origin)
+            if lane.allowed is None:
+                lane.allowed = robots.allows(lane.head.url)
+        return DISALLOWED if lane.allowed is False else lane.host.dead.get(lane.origin)
 
-    def _ask(self, lane: _Lane, url: str, now: float, *, for_robots: bool) -> Ask:
+    def _ask(self, lane: Lane, url: str, now: float, *, for_robots: bool) -> Ask:
         self.asks += 1
         lane.host.asking = True
         if lane.host.outage:
             lane.host.outage.probing(now)
         return Ask(url, lane.profile, lane.host, lane.origin if for_robots else None)
 
-    def _load(self, ready: list[_Lane], now: float, *, quick_work_soon: bool) -> Load | None:
+    def _load(self, ready: list[Lane], now: float, *, quick_work_soon: bool) -> Load | None:
         if len(self.loading) >= self._tabs or any(item.strikes >= ALONE_AT_STRIKES for item in self.running):
             return None
         if self.running:
@@ -209,20 +218,10 @@ class Frontier:
         if not ready:
             return None
         lane = min(ready, key=lambda lane: (lane.host.loading, lane.head.strikes, lane.head.position))
-        load = Load(self._take(lane), lane.host, lane.profile)
+        load = Load(self._lanes.take(lane), lane.host, lane.profile)
         self.running[load.item] = self.loading[load.item] = load
         lane.host.loading += 1
         lane.host.unasked += 1
         if lane.host.outage:
             lane.host.outage.probing(now)
         return load
-
-    def _take(self, lane: _Lane) -> Item:
-        item = lane.head
-        self._taken.add(item)
-        head = queue.first_item(self._store, lane.job, from_lane=item.lane, skip=self._taken)
-        if head and head.lane == item.lane:
-            lane.move_to(head)
-        else:
-            del self._lanes[item.job, item.lane]
-        return item

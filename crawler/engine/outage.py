@@ -7,9 +7,14 @@ from crawler.model.profile import Profile
 
 SILENCE = frozenset({Cause.UNREACHABLE, Cause.NO_ANSWER, Cause.CONNECTION})
 
-PATIENCE_PER_ITEM = 30.0
-MOST_ITEMS_COUNTED = 120  # an hour
+MOST_ITEMS_COUNTED = 120
 LONGEST_GAP = 30.0
+
+
+def patience(items: int, *, has_served: bool) -> float:
+    """The more items there are to lose, the longer we wait. A host that never served a page may be a typing error."""
+    seconds, most_items = (30.0, MOST_ITEMS_COUNTED) if has_served else (15.0, 4)
+    return seconds * min(max(items, 1), most_items)
 
 
 @dataclass
@@ -22,6 +27,9 @@ class Outage:
 
     since: float
     failure: Failure
+    origin: str = ""  # where the last failure was
+    of_robots: bool = False  # whether that was a failure of robots.txt
+    failed_at: float = 0.0
     probe_at: float = 0.0
     probes: int = 0
 
@@ -35,10 +43,6 @@ class Outage:
     def probing(self, now: float) -> None:
         self.probes += 1
         self.back_off(now)
-
-    def outlasts_patience(self, now: float, items: int) -> bool:
-        """The more items there are to lose, the longer we wait."""
-        return now - self.since >= PATIENCE_PER_ITEM * min(max(items, 1), MOST_ITEMS_COUNTED)
 
 
 class Network:
@@ -56,19 +60,34 @@ class Network:
         self._doubt_from = 0.0
 
     @property
-    def down(self) -> bool:
-        """The first probe holds nothing up, since dead hosts are far commoner than dead networks."""
-        return self.outage is not None and self.outage.probes > 1
+    def holds_blame(self) -> bool:
+        """Whether silence is put down to the network, and costs hosts and pages nothing.
 
-    def answered(self, witness: str, profile: Profile, now: float) -> None:
+        One witness is heard first, since dead hosts are far commoner than dead networks.
+        """
+        return self.outage is not None and (self.outage.probes > 1 or not self._witnesses)
+
+    @property
+    def down(self) -> bool:
+        """Whether work is held. With no witness, only trying further hosts can show that the network is there."""
+        return self.holds_blame and bool(self._witnesses)
+
+    def patience(self, items: int) -> float:
+        if self._witnesses:
+            return patience(items, has_served=True)
+        return min(max(items / 2, 30.0), 3600.0)
+
+    def answered(self, witness: str, profile: Profile, now: float, *, willing: bool = True) -> None:
+        """A host that is not `willing` has answered with trouble of its own, and is not to be asked on our account."""
         if self.outage:
-            self.back_at = now if self.down else self.back_at
+            self.back_at = now if self.holds_blame else self.back_at
             self._doubt_from = now + self._QUIET_AFTER_PROBE
         self._doubt_from = min(self._doubt_from, now + self._QUIET_AFTER_PROBE)
         self.outage = None
         self._silent.clear()
         self._witnesses.pop(witness, None)
-        self._witnesses = dict([*self._witnesses.items()][-2:]) | {witness: profile}
+        if willing:
+            self._witnesses = dict([*self._witnesses.items()][-2:]) | {witness: profile}
 
     def silent(self, host: str, failure: Failure, now: float) -> None:
         enough = self._DOUBT_AT_HOSTS if self._witnesses else self._DOUBT_AT_HOSTS_WITH_NO_WITNESS

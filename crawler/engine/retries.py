@@ -22,6 +22,7 @@ ATTEMPTS = {
 }
 ALONE_AT_STRIKES = 2
 SET_ASIDE_AT_STRIKES = 5
+EXCUSED_WAIT = 2.0
 LONGEST_BACK_OFF = 60.0
 LONGEST_HOLD = 24 * 3600.0
 
@@ -30,10 +31,12 @@ SET_ASIDE = Failure(
 )
 
 
-def next_attempt(item: Item, failure: Failure, now: float) -> Deferred | None:
-    """How to try again, or None to give up."""
+def next_attempt(item: Item, failure: Failure, now: float, *, excused: bool = False) -> Deferred | None:
+    """How to try again, or None to give up. An `excused` failure was the network's, and costs no attempt."""
     if failure.cause is Cause.CRASH:
         return struck(item)
+    if excused:
+        return Deferred(item, item, now + EXCUSED_WAIT)
     attempts = item.attempts + 1
     if attempts >= ATTEMPTS.get(failure.cause, 1):
         return None

@@ -1,5 +1,6 @@
 """The supervisor: does what the frontier decides, and hands the results to the committer."""
 
+import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -55,6 +56,7 @@ class Supervisor:
         self._publish = publish
         self._now = now
         self._committer = Committer(store, now)
+        self._session = secrets.token_hex(8)  # a visitor can outlive us, and serve other stores
         self._alarms: dict[int, float] = {}  # each job's next
         self._for_dispatcher = trio.Event()
         self._for_committer = trio.Event()
@@ -126,7 +128,7 @@ class Supervisor:
             obey_robots=not self.jobs[item.job].settings.ignore_robots,
             profile=profile,
             timeout=timeout,
-            session=f"{item.job}.{item.cycle}",
+            session=self._session_for(item),
         )
         try:
             result = await self._visitor.visit(request, stages)
@@ -139,11 +141,17 @@ class Supervisor:
             host.state.witness = item.url
         if failure is None or failure.cause is not Cause.CRASH:
             self._hear(host, item.url, profile, failure, whole_host=False)
-        if failure and (deferred := next_attempt(item, failure, self._now())):
+        excused = failure is not None and failure.cause in SILENCE and self.frontier.network.holds_blame
+        if failure and (deferred := next_attempt(item, failure, self._now(), excused=excused)):
             log.info("will try again", url=without_password(item.url), cause=str(failure.cause), error=failure.message)
             self._committer.defer(deferred)
         else:
             self._settle(item, result)
+
+    def _session_for(self, item: Item) -> str:
+        """Each retry has a session to itself, or the browser's cache could serve it the copy that failed."""
+        retry = f".{item.position}.{item.attempts}" if item.attempts else ""
+        return f"{self._session}.{item.job}.{item.cycle}{retry}"
 
     async def _ask(self, ask: Ask) -> None:
         answer = await self._visitor.ask(Request(url=ask.url, listed=ask.url, profile=ask.profile))
@@ -163,6 +171,8 @@ class Supervisor:
     def _hear(self, host: Host, url: str, profile: Profile, failure: Failure | None, *, whole_host: bool) -> None:
         now, was_up, hold = self._now(), host.outage is None, host.state.hold_until
         host.hear(url, failure, now, whole_host=whole_host)
+        if host.outage or not was_up:
+            self.frontier.reconsider(host)
         if host.state.hold_until != hold:
             self._committer.remember(host, urgent=True)
             log.warning("the host asks us to wait", host=host.name, seconds=round(host.state.hold_until - now))
@@ -171,7 +181,8 @@ class Supervisor:
         if failure and failure.cause in SILENCE:
             self.frontier.network.silent(host.name, failure, now)
         else:
-            self.frontier.network.answered(f"{origin_of(url)}/robots.txt", profile, now)
+            willing = host.state.hold_until <= now and host.outage is None
+            self.frontier.network.answered(f"{origin_of(url)}/robots.txt", profile, now, willing=willing)
 
     def _settle(self, item: Item, result: Result) -> None:
         self._committer.settle(Settled(item, Record.of(item.url, result, cycle=item.cycle, now=self._now())))
@@ -190,12 +201,13 @@ class Supervisor:
             committed = await self._committer.commit(chunk)
             for job in committed.jobs.values():
                 if job.id in self.jobs:
+                    job.paused |= self.jobs[job.id].paused  # one that we saw while the commit was on its way back
                     self.jobs[job.id] = job
                     self._alarms[job.id] = queue.next_alarm(self._store, job)
             items = [settled.item for settled in chunk.settled] + [deferred.item for deferred in chunk.deferred]
             self._flights.forget(items)
             self.frontier.release(items)
-            self.frontier.requeued(deferred.then for deferred in chunk.deferred if deferred.due is None)
+            self.frontier.requeued(deferred.then for deferred in chunk.deferred)
             self._changed()
             for settled in committed.settled:
                 await self._publish(committed.jobs[settled.item.job], settled.record)

@@ -48,7 +48,7 @@ def import_list(store: Store, *, name: str, source: str, urls: Sequence[str], se
     """Create the job, carry on its cycle with the list as it now is, or begin its next cycle. `urls` has no repeats."""
     digest = codec.digest("\n".join(urls)).hex()
     with store.write() as txn:
-        job = next((job for job in _all(txn) if job.name == name), None)
+        job = next((job for job in _all(txn) if job.name.casefold() == name.casefold()), None)
         if job is None:
             job = Job(id=int(txn.get("meta", b"last_job") or 0) + 1, name=name, source=source, settings=settings)
             txn.put("meta", b"last_job", b"%d" % job.id)

@@ -1,6 +1,8 @@
 """Opening a store, and the transactions and tables that the rest of this package works through."""
 
 import contextlib
+import errno
+import os
 import shutil
 import subprocess
 import sys
@@ -170,4 +172,9 @@ def _translating(path: Path) -> Iterator[None]:
         # LMDB reports a short write as a bare "Input/output error".
         if isinstance(error, lmdb.DiskError) or (path.exists() and shutil.disk_usage(path).free < 64 * 2**20):
             raise CannotGoOn.disk_full(path) from error
+        if str(error).endswith(tuple(os.strerror(code) for code in (errno.EIO, errno.EFBIG, errno.EDQUOT))):
+            raise CannotGoOn(
+                f"{path}: the disk took no more data ({str(error).rpartition(': ')[2]}). Check its quota, the limit on "
+                "file size and its health, and run the command again: all that was committed is safe."
+            ) from error
         raise CannotGoOn(f"{path}: the store cannot be used: {str(error).removeprefix(f'{path}: ')}.") from error

@@ -1,0 +1,150 @@
+"""The lanes that are in memory. Those that wait for the clock are parked, and cost nothing until they are due."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+
+from crawler.engine.host import SLOW_SECONDS, Host
+from crawler.model.job import Item, Job
+from crawler.model.url import host_of, hostname_of, origin_of
+from crawler.store import queue
+from crawler.store.tables import Store
+
+# Only so many lanes are in memory, however many hosts the list has.
+MOST_LANES = 2000
+
+
+class Lane:
+    """One job's items on one host."""
+
+    def __init__(self, job: Job, head: Item, host: Host) -> None:
+        self.job = job
+        self.host = host
+        self.key = job.id, head.lane
+        self.profile = job.settings.profile.for_host(hostname_of(head.url))
+        self.ticket: int | None = None  # while it is parked
+        self.move_to(head)
+
+    def move_to(self, head: Item) -> None:
+        self.head = head
+        self.origin = origin_of(head.url)
+        self.allowed: bool | None = None  # by robots.txt, once that is known
+
+
+class Parking:
+    """Lanes by the time that they are due. One that has left early is passed over when its turn comes."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, int, Lane]] = []
+
+    def add(self, lane: Lane, due: float, ticket: int) -> None:
+        lane.ticket = ticket
+        heapq.heappush(self._heap, (due, ticket, lane))
+
+    @property
+    def due(self) -> float:
+        while self._heap and self._heap[0][1] != self._heap[0][2].ticket:
+            heapq.heappop(self._heap)
+        return self._heap[0][0] if self._heap else math.inf
+
+    def pop(self, now: float) -> Lane | None:
+        return heapq.heappop(self._heap)[2] if self.due <= now else None
+
+    def has_quick_work_soon(self, now: float) -> bool:
+        """Judged by the top of the heap, which holds the earliest."""
+        return any(now < due < now + SLOW_SECONDS and not lane.host.slow for due, _, lane in self._heap[:15])
+
+
+class Lanes:
+    def __init__(self, store: Store, jobs: Iterable[Job], taken: set[Item]) -> None:
+        self.awake: dict[tuple[int, int], Lane] = {}
+        self.working = Parking()  # until their host's pace allows a page
+        self.backing_off = Parking()  # until their host is to be probed
+        self._store = store
+        self._jobs = {job.id: job for job in jobs}
+        self._taken = taken
+        self._all: dict[tuple[int, int], Lane] = {}
+        self._by_host: dict[str, list[Lane]] = {}
+        self._unscanned = dict.fromkeys(self._jobs, 0)  # for each job, the first lane that has not been looked at
+        self._refilled: dict[tuple[int, int], None] = {}  # lanes that were emptied, and have an item again
+        self._hosts: dict[str, Host] = {}
+        self._tickets = itertools.count()
+
+    def __iter__(self) -> Iterator[Lane]:
+        return iter(list(self._all.values()))
+
+    @property
+    def run_out(self) -> bool:
+        return not (self._all or self._unscanned or self._refilled)
+
+    def on(self, host: Host) -> list[Lane]:
+        return self._by_host.get(host.name, [])
+
+    def park(self, lane: Lane, due: float) -> None:
+        del self.awake[lane.key]
+        (self.backing_off if lane.host.outage else self.working).add(lane, due, next(self._tickets))
+
+    def rouse(self, lane: Lane) -> Lane:
+        lane.ticket = None
+        self.awake[lane.key] = lane
+        return lane
+
+    def refill(self, item: Item) -> None:
+        if item.job in self._jobs and (item.job, item.lane) not in self._all:
+            self._refilled[item.job, item.lane] = None
+
+    def drop(self, job: Job) -> None:
+        del self._jobs[job.id]
+        self._unscanned.pop(job.id, None)
+        self._refilled = {key: None for key in self._refilled if key[0] != job.id}
+        for lane in self:
+            if lane.job.id == job.id:
+                self._close(lane)
+
+    def open_another(self) -> Lane | None:
+        """Bring a lane in from the store, if there is one and there is room."""
+        while (self._refilled or self._unscanned) and len(self._all) < MOST_LANES:
+            if self._refilled:
+                job_id, number = key = next(iter(self._refilled))
+                del self._refilled[key]
+                head = self._first_item(job_id, number)
+            else:
+                job_id = next(iter(self._unscanned))
+                if head := self._first_item(job_id, self._unscanned.pop(job_id)):
+                    self._unscanned[job_id] = head.lane + 1  # at the end of the dict, so that jobs take turns
+            if head and (job_id, head.lane) not in self._all:
+                lane = Lane(self._jobs[job_id], head, self._host(host_of(head.url)))
+                self._all[lane.key] = lane
+                self._by_host.setdefault(lane.host.name, []).append(lane)
+                return self.rouse(lane)
+        return None
+
+    def take(self, lane: Lane) -> Item:
+        item = lane.head
+        self._taken.add(item)
+        head = self._first_item(item.job, item.lane)
+        if head and head.lane == item.lane:
+            lane.move_to(head)
+        else:
+            self._close(lane)
+        return item
+
+    def _first_item(self, job_id: int, from_lane: int) -> Item | None:
+        return queue.first_item(self._store, self._jobs[job_id], from_lane=from_lane, skip=self._taken)
+
+    def _close(self, lane: Lane) -> None:
+        lane.ticket = None
+        self.awake.pop(lane.key, None)
+        del self._all[lane.key]
+        self._by_host[lane.host.name].remove(lane)
+        if not self._by_host[lane.host.name]:
+            del self._by_host[lane.host.name]
+
+    def _host(self, name: str) -> Host:
+        if name not in self._hosts:
+            if len(self._hosts) >= 2 * MOST_LANES:
+                in_use = self._by_host.keys() | {host_of(item.url) for item in self._taken}
+                self._hosts = {name: host for name, host in self._hosts.items() if name in in_use}
+            self._hosts[name] = Host(name, queue.host_state(self._store, name))
+        return self._hosts[name]
