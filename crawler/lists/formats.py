@@ -29,7 +29,7 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
         from crawler.lists.workbook import read_workbook
 
         return read_workbook(data)
-    text = _decoded(data)
+    text = decoded(data)
     if "\0" in text or text.startswith(_NOT_TEXT):
         raise Unreadable("is not in a format that lists come in. Save it as UTF-8 text, CSV or xlsx with no password.")
     if is_sitemap(text):
@@ -53,7 +53,7 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
 
 def read_remote_sitemap(data: bytes) -> Iterable[Entry] | None:
     """The entries of an XML or text sitemap. None if `data` is something else."""
-    text = _decoded(_unpacked(data, limits.SITEMAP_BYTES))
+    text = decoded(_unpacked(data, limits.SITEMAP_BYTES))
     if is_sitemap(text):
         return read_sitemap(text)
     lines = (Entry(number, line) for number, line in enumerate(map(trimmed, text.split("\n")), 1))
@@ -82,7 +82,7 @@ def _unpacked(data: bytes, most: int) -> bytes:
     return data
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     from turbohtml.detect import detect
 
     text = data.decode(detect(data).codec or "utf-8")

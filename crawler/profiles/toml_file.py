@@ -65,10 +65,10 @@ def _text_of(data: bytes) -> tuple[str, bool]:
     """The text, and whether its encoding had to be guessed."""
     if data.isascii() and not re.search(rb"[\r\x1a]", data):
         return data.decode(), False  # as the built-in profiles are, so the usual start imports no detector
-    from crawler.lists.formats import _decoded
+    from crawler.lists.formats import decoded
 
     marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return _decoded(data), not marked and data.decode(errors="replace").encode() != data
+    return decoded(data), not marked and data.decode(errors="replace").encode() != data
 
 
 def _parsed(text: str) -> Settings:
