@@ -41,7 +41,9 @@ def run(arguments: list[str]) -> int:
     for place, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=place)
         for order, (path, summary) in enumerate(commands.items()):
-            app.command(f"crawler.cli.{path}", name=path.partition(":")[2], help=summary, group=group, sort_key=order)
+            name = path.partition(":")[2]
+            text = None if arguments[:1] == [name] else summary  # the command's own help is its docstring
+            app.command(f"crawler.cli.{path}", name=name, help=text, group=group, sort_key=order)
     try:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
