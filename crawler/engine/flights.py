@@ -71,6 +71,8 @@ class Stages(Progress):
         if self._frontier.loading.pop(self.load.item, None):
             self.load.host.loading -= 1
             self.load.host.last_seconds = self._now() - self.began_at
+            if self.load.host.slow:
+                self._frontier.slow_load_at = self._now()
             self._changed()
 
     def ended(self) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from crawler.engine.host import SLOW_SECONDS, Host
+from crawler.engine.host import Host
 from crawler.engine.lanes import Lane, Lanes
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
@@ -19,6 +19,7 @@ from crawler.store.tables import Store
 MOST_ASKS = 32
 MOST_PROBES = 24  # so that hosts which never answer leave room for the robots.txt of others
 MOST_READY = 64
+WARY_SECONDS = 60.0
 
 
 @dataclass
@@ -54,15 +55,20 @@ Action = Load | Refuse | Ask
 class _Ready:
     """The lanes that could take a tab now."""
 
-    def __init__(self, tabs: int) -> None:
+    def __init__(self, tabs: int, *, wary: bool) -> None:
+        self._wary = wary
         self.lanes: list[Lane] = []
         self.enough = False
         self._tabs = tabs
         self._quick: set[str] = set()
 
+    def trusts(self, host: Host) -> bool:
+        """Whether to count on `host` being quick. Where slow hosts have been seen, an untried one may be another."""
+        return host.quick if self._wary else not host.slow
+
     def add(self, lane: Lane) -> None:
         self.lanes.append(lane)
-        if not lane.host.slow and lane.head.strikes < ALONE_AT_STRIKES:
+        if self.trusts(lane.host) and lane.head.strikes < ALONE_AT_STRIKES:
             self._quick.add(lane.host.name)
         self.enough = len(self._quick) >= 2 * self._tabs or len(self.lanes) >= MOST_READY
 
@@ -73,6 +79,7 @@ class Frontier:
         self.network = Network()
         self.wake_at = math.inf  # when `next` may have something new to say, events aside
         self.asks = 0
+        self.slow_load_at = -math.inf  # when one last ended
         self.running: dict[Item, Load] = {}  # until their results are in
         self.loading: dict[Item, Load] = {}  # those of them that hold a tab
         self._store = store
@@ -132,8 +139,7 @@ class Frontier:
     def _from_lanes(self, now: float) -> Action | None:
         # This bound is what a kill can make us fetch again.
         has_room = len(self._taken) < CHUNK_SIZE + self._tabs
-        ready = _Ready(self._tabs)
-        quick_work_soon = self._lanes.working.has_quick_work_soon(now)
+        ready = _Ready(self._tabs, wary=now < self.slow_load_at + WARY_SECONDS)
         for lane in self._in_view(ready, now):
             host = lane.host
             self._review_outage(lane)
@@ -147,11 +153,9 @@ class Frontier:
             needs_robots = obeys and robots is None
             delay = max(lane.job.settings.delay, robots.delay if robots else 0)
             free_at = host.free_at(now, 0 if needs_robots else delay)
-            if free_at == math.inf:
-                quick_work_soon |= not host.slow and host.unasked > 0 and delay < SLOW_SECONDS
-            elif free_at > now:
-                self._lanes.park(lane, free_at)
-                quick_work_soon |= not (host.slow or host.outage) and free_at < now + SLOW_SECONDS
+            if free_at > now:
+                if free_at < math.inf:
+                    self._lanes.park(lane, free_at)
             elif url := host.question(lane.origin, needs_robots=needs_robots):
                 if self.asks < (MOST_PROBES if host.outage else MOST_ASKS):
                     return self._ask(lane, url, now, for_robots=url == f"{lane.origin}/robots.txt" and needs_robots)
@@ -161,11 +165,10 @@ class Frontier:
                 self._lanes.park(lane, now)
             else:
                 ready.add(lane)
-                quick_work_soon |= not host.slow
         for parking in (self._lanes.working, self._lanes.backing_off):
             if parking.due > now:  # those that are due already wait for a tab or an ask to end
                 self.wake_at = min(self.wake_at, parking.due)
-        return self._load(ready.lanes, now, quick_work_soon=quick_work_soon) if has_room else None
+        return self._load(ready, now) if has_room else None
 
     def _in_view(self, ready: _Ready, now: float) -> Iterator[Lane]:
         """The lanes that are awake, and then others for as long as too few are `ready`."""
@@ -208,16 +211,20 @@ class Frontier:
             lane.host.outage.probing(now)
         return Ask(url, lane.profile, lane.host, lane.origin if for_robots else None)
 
-    def _load(self, ready: list[Lane], now: float, *, quick_work_soon: bool) -> Load | None:
+    def _load(self, ready: _Ready, now: float) -> Load | None:
         if len(self.loading) >= self._tabs or any(item.strikes >= ALONE_AT_STRIKES for item in self.running):
             return None
-        if self.running:
-            ready = [lane for lane in ready if lane.head.strikes < ALONE_AT_STRIKES]
-        if quick_work_soon and 0 < sum(load.host.slow for load in self.loading.values()) == self._tabs - 1:
-            ready = [lane for lane in ready if not lane.host.slow]  # slow hosts leave the last tab to the others
-        if not ready:
+        lanes = [lane for lane in ready.lanes if not self.running or lane.head.strikes < ALONE_AT_STRIKES]
+        if 0 < sum(load.host.slow for load in self.loading.values()) == self._tabs - 1:
+            # Slow hosts leave the last tab to the others, if there are others.
+            hosts = [lane.host for lane in lanes] + self._lanes.working.hosts_due_soon(now)
+            if any(ready.trusts(host) for host in hosts):
+                lanes = [lane for lane in lanes if ready.trusts(lane.host)]
+            elif not all(host.slow for host in hosts):
+                lanes = [lane for lane in lanes if not lane.host.slow]
+        if not lanes:
             return None
-        lane = min(ready, key=lambda lane: (lane.host.loading, lane.head.strikes, lane.head.position))
+        lane = min(lanes, key=lambda lane: (lane.host.loading, lane.head.strikes, lane.head.position))
         load = Load(self._lanes.take(lane), lane.host, lane.profile)
         self.running[load.item] = self.loading[load.item] = load
         lane.host.loading += 1

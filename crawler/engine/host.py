@@ -37,6 +37,11 @@ class Host:
     def slow(self) -> bool:
         return self.loading > 0 if self.last_seconds is None else self.last_seconds > SLOW_SECONDS
 
+    @property
+    def quick(self) -> bool:
+        """Shown to be so. A host that has yet to be tried is neither quick nor slow."""
+        return self.last_seconds is not None and not self.slow
+
     def fresh_robots(self, origin: str, now: float) -> Robots | None:
         robots = self.robots.get(origin)
         return robots if robots and now <= robots.expires_at else None

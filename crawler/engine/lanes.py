@@ -51,9 +51,10 @@ class Parking:
     def pop(self, now: float) -> Lane | None:
         return heapq.heappop(self._heap)[2] if self.due <= now else None
 
-    def has_quick_work_soon(self, now: float) -> bool:
+    def hosts_due_soon(self, now: float) -> list[Host]:
         """Judged by the top of the heap, which holds the earliest."""
-        return any(now < due < now + SLOW_SECONDS and not lane.host.slow for due, _, lane in self._heap[:15])
+        top = self._heap[:15]
+        return [lane.host for due, ticket, lane in top if now < due < now + SLOW_SECONDS and ticket == lane.ticket]
 
 
 class Lanes:
