@@ -7,6 +7,10 @@ from playwright.async_api import Error, Page, TimeoutError
 
 from crawler.model.visit import Action
 
+# Playwright tells these apart only by their text.
+_TAB_GONE = ("Target crashed", "Page crashed", "Target page, context or browser has been closed", "Connection closed")
+_NAVIGATED = "Execution context was destroyed"
+
 
 class ActionFailed(Exception):
     """The message names the action and the cause, and never what was typed."""
@@ -38,7 +42,12 @@ async def perform(page: Page, action: Action, number: int, deadline: float) -> d
     except orjson.JSONEncodeError as error:
         raise ActionFailed(f"action {number} (evaluate): its result cannot be stored: {error}") from None
     except Error as error:
-        await page.title()  # raises in its turn if it is the tab that has gone
         cause = error.message.partition("\n")[0].partition(": ")[2]
+        if page.is_closed() or cause.startswith(_TAB_GONE):
+            raise
+        if cause.startswith(_NAVIGATED) and not action.name:
+            return {}
+        if cause.startswith("Unknown key"):
+            cause = "its value is not the name of a key, such as Enter. Use fill to type text"
         raise ActionFailed(f"action {number} ({action.kind}): {cause}") from None
     return {}

@@ -15,13 +15,14 @@ from crawler.browser.readiness import Level
 from crawler.browser.settling import Copy, Settler
 from crawler.browser.tab import Mess, Tab
 from crawler.browser.traffic import Event, Traffic
-from crawler.children.messages import Load, Loaded
+from crawler.children.messages import DISTURBED, Load, Loaded
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import MAX_BODY_BYTES, TOO_LARGE, Snapshot
 from crawler.net.responses import refusal_of
 
 CRASHED = Failure(Cause.CRASH, "the browser crashed")
 _TALLEST_SCREENSHOT = 16384
+_HANDOVER_SECONDS = 2.0
 
 
 class Attempt:
@@ -35,6 +36,12 @@ class Attempt:
         self._values: dict[str, object] = {}
 
     async def run(self) -> Loaded:
+        began = time.monotonic()
+        loaded = await self._run()
+        loaded.seconds = time.monotonic() - began
+        return loaded
+
+    async def _run(self) -> Loaded:
         """One deadline covers it all, since most calls into a spinning page ignore their own."""
         work = asyncio.create_task(self._work())
         try:
@@ -64,12 +71,13 @@ class Attempt:
         tab, request = self._tab, self._request
         # The end of the time is kept for copying a page that has not settled.
         deadline = time.monotonic() + request.timeout - min(0.2 * request.timeout, 3.0)
-        await tab.prepare(request.url, patterns(self._load), request.session)
-        tab.listener = self._hear
-        reply = await tab.session.send("Page.navigate", {"url": request.url})
+        if (reply := await self._take_over()) is None:
+            return Loaded(failure=DISTURBED)
         if code := reply.get("errorText"):
             if code == "net::ERR_ABORTED" and not (self._gate.turned_away or reply.get("isDownload")):
-                return self._failed(CRASHED)  # by something other than the page or us
+                return (
+                    Loaded(failure=DISTURBED) if tab.url else self._failed(CRASHED)
+                )  # by something other than the page or us
             self.mess = Mess.RESTLESS
             return self._not_shown() or self._net_error(*(self.traffic.error or (request.url, code)))
         tab.url = request.url
@@ -81,19 +89,44 @@ class Attempt:
         await self._leave(copy, loaded)
         return loaded
 
+    async def _navigate(self) -> Event:
+        await self._tab.prepare(self._request.url, patterns(self._load), self._request.session)
+        self._tab.listener = self._hear
+        return await self._tab.session.send("Page.navigate", {"url": self._request.url})
+
+    async def _take_over(self) -> Event | None:
+        """None if the last page holds on to the tab: it can start to spin after it was taken, or as it is left."""
+        if not self._tab.url:
+            return await self._navigate()
+        navigation, stalls = asyncio.create_task(self._navigate()), 0
+        step = min(_HANDOVER_SECONDS, self._request.timeout / 2) / 4
+        try:
+            while not (await asyncio.wait([navigation], timeout=step))[0]:
+                waits_for_host = self.traffic.origins and self._gate.head is None
+                if (stalls := 0 if waits_for_host else stalls + 1) == 4:
+                    return None
+            return navigation.result()
+        finally:
+            navigation.cancel()
+
     async def _act(self, settler: Settler, deadline: float) -> Copy:
         request = self._request
         copy = await settler.settle_page(last=False)
         for number, action in enumerate(request.actions, 1):
             if self._gate.head is None or self._gate.head.status >= 400 or self.traffic.error:
                 break
+            self._gate.turned_away = None
             self._values |= await perform(self._tab.page, action, number, deadline)
             copy = await settler.settle_page(last=number == len(request.actions), stirred=True)
+            if isinstance(refusal := self._gate.turned_away, Failure):
+                if refusal.cause is not Cause.NO_CONTENT:
+                    break
+                self._gate.turned_away = None  # a form may be answered with 204, to keep the page where it is
         return copy
 
     def _outcome(self, copy: Copy) -> Loaded:
         head, sight = self._gate.head, copy.sight
-        if sight.level < Level.FULL and (instead := self._not_shown()):
+        if (sight.level < Level.FULL or self._request.actions) and (instead := self._not_shown()):
             return instead
         if sight.url.startswith("chrome-error:") and head and head.status < 400:
             return self._net_error(*(self.traffic.error or (head.url, "net::ERR_FAILED")))

@@ -1,6 +1,5 @@
 """The requests of one visit that are held for a decision: documents, and whatever the profile blocks."""
 
-import asyncio
 import base64
 import functools
 from collections.abc import Awaitable, Callable
@@ -15,10 +14,13 @@ from crawler.children.messages import Load
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import MAX_BODY_BYTES, TOO_LARGE, Snapshot
 from crawler.model.url import hostname_of, origin_of, without_fragment
-from crawler.net.addresses import is_private_host
-from crawler.net.responses import REDIRECTS, head_of, is_page, refusal_of
+from crawler.net.credentials import without_user
+from crawler.net.responses import NOT_HTTP, REDIRECTS, head_of, is_page, refusal_of
 
 MayFollow = Callable[[str], Awaitable[Failure | None]]
+
+MOST_DOCUMENTS = 20  # one after another, with no action between them
+_GOES_ROUND = Failure(Cause.REDIRECT, "the page keeps on redirecting or reloading")
 
 
 @functools.cache
@@ -37,9 +39,9 @@ def patterns(load: Load) -> list[dict[str, str]]:
     profile = load.request.profile
     # The answer to a document is held before the browser acts on it, so no redirect has been followed yet.
     held = [{"resourceType": "Document", "requestStage": "Response"}]
-    if profile.headers or load.vets_addresses:
+    if profile.headers:
         return [*held, {"urlPattern": "*"}]
-    if load.request.scope:
+    if load.request.scope or load.holds_navigations:
         held.append({"resourceType": "Document"})
     if "media" in profile.block:
         held.append({"resourceType": "Media"})
@@ -61,7 +63,6 @@ class Gate:
         self._load = load
         self._may_follow = may_follow
         self._allowed: set[str] = set()
-        self._private: dict[str, bool] = {}
 
     async def decide(self, event: Event) -> None:
         reply: dict[str, Any] = {"requestId": event["requestId"]}
@@ -72,7 +73,7 @@ class Gate:
         if "responseErrorReason" in event:
             passes = True
         elif "responseStatusCode" not in event:
-            passes = await self._may_go(url) if whole_page else await self._may_load(url, event["resourceType"])
+            passes = await self._may_go(url) if whole_page else self._may_load(url, event["resourceType"])
             reply |= self._own_headers(event) if passes else {}
         elif whole_page:
             passes = await self._may_go(url) and await self._may_show(event)
@@ -86,24 +87,18 @@ class Gate:
             await self._session.send("Fetch.failRequest", reply | {"errorReason": reason})
 
     async def _may_go(self, url: str) -> bool:
-        if url not in self._allowed:
+        if (url := without_fragment(url)) not in self._allowed:
             if refusal := await self._may_follow(url):
                 self.turned_away = refusal
                 return False
             self._allowed.add(url)
         return True
 
-    async def _may_load(self, url: str, kind: str) -> bool:
+    def _may_load(self, url: str, kind: str) -> bool:
         request = self._load.request
         if kind == "Media" and "media" in request.profile.block:
             return False
-        if "trackers" in request.profile.block and _tracker_of(url) not in (None, _tracker_of(request.url)):
-            return False
-        if not self._load.vets_addresses:
-            return True
-        if (name := hostname_of(url)) not in self._private:
-            self._private[name] = await asyncio.to_thread(is_private_host, name)
-        return not self._private[name]
+        return "trackers" not in request.profile.block or _tracker_of(url) in (None, _tracker_of(request.url))
 
     def _own_headers(self, event: Event) -> dict[str, Any]:
         """The profile's headers can hold a token, so they go to the listed origin alone."""
@@ -115,14 +110,20 @@ class Gate:
 
     async def _may_show(self, event: Event) -> bool:
         headers = [(header["name"], header["value"]) for header in event.get("responseHeaders", [])]
-        head = head_of(event["request"]["url"], event["responseStatusCode"], headers)
+        head = head_of(without_user(event["request"]["url"]), event["responseStatusCode"], headers)
         if head.status in REDIRECTS and "location" in head.headers:
             try:
-                target = without_fragment(join_url(head.url, head.headers["location"]))
+                target = join_url(head.url, head.headers["location"])
             except ValueError:
                 self.turned_away = Failure(Cause.REDIRECT, "the page redirects to something that is no URL")
                 return False
+            if not target.startswith(("http://", "https://")):
+                self.turned_away = NOT_HTTP
+                return False
             return await self._may_go(target)
+        if self.documents >= MOST_DOCUMENTS * (1 + len(self._load.request.actions)):
+            self.turned_away = _GOES_ROUND
+            return False
         if is_page(head):
             self.head, self.turned_away = head, None
             self.documents += 1

@@ -5,10 +5,10 @@ import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from typing import Any, Self, cast
-from urllib.parse import unquote, urlsplit
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright, ProxySettings
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright
 
 from crawler import PRODUCT
 from crawler.browser.document import page_script
@@ -68,6 +68,7 @@ class Pool:
         self._browsers: dict[Build, asyncio.Task[_Running]] = {}
         self._seats: list[Seat] = []
         self._idle: list[Seat] = []
+        self._sessions: WeakKeyDictionary[BrowserContext, list[str]] = WeakKeyDictionary()
 
     async def ping(self) -> None:
         """Returns once every browser has answered or is known to be dead."""
@@ -116,7 +117,10 @@ class Pool:
             seat.context = next(shared, None) or asyncio.create_task(self._new_context(kind, load))
         if seat.tab is None:
             context = await asyncio.shield(seat.context)
-            seat.tab = await Tab.open(context, drawn=not draws_on_demand(kind.build), direct=kind.proxy is None)
+            sessions = self._sessions.setdefault(context, [])
+            seat.tab = await Tab.open(
+                context, sessions, drawn=not draws_on_demand(kind.build), direct=kind.proxy is None
+            )
 
     async def _new_context(self, kind: Kind, load: Load) -> BrowserContext:
         running = await self._browser(kind.build)
@@ -124,12 +128,12 @@ class Pool:
             viewport={"width": kind.viewport.width, "height": kind.viewport.height},
             locale=kind.locale,
             user_agent=kind.user_agent or f"{running.user_agent} {PRODUCT}",
-            proxy=_proxy_settings(kind.proxy) if kind.proxy else None,
+            # Chromium would go round any proxy for loopback and link-local addresses.
+            proxy={"server": kind.proxy, "bypass": "<-loopback>"} if kind.proxy else None,
             storage_state=cast(Any, load.request.login.state) if load.request.login else None,
-            service_workers="block",
             accept_downloads=False,
         )
-        await context.add_init_script(page_script("activity.js"))
+        await context.add_init_script(page_script("activity.js") + page_script("confine.js"))
         return context
 
     async def _browser(self, build: Build) -> _Running:
@@ -195,12 +199,3 @@ def _usable(seat: Seat) -> bool:
         return seat.context is not None
     browser = None if seat.context.exception() else seat.context.result().browser
     return browser is not None and browser.is_connected()
-
-
-def _proxy_settings(url: str) -> ProxySettings:
-    parts = urlsplit(url)
-    # Chromium would go round any proxy for loopback and link-local addresses.
-    settings = ProxySettings(server=f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", bypass="<-loopback>")
-    if parts.username:
-        settings.update({"username": unquote(parts.username), "password": unquote(parts.password or "")})
-    return settings

@@ -24,7 +24,9 @@ class Mess(IntEnum):
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, frame: str, *, drawn: bool, direct: bool) -> None:
+    def __init__(
+        self, page: Page, session: CDPSession, frame: str, sessions: list[str], *, drawn: bool, direct: bool
+    ) -> None:
         self.page = page
         self.session = session
         self.frame = frame
@@ -36,25 +38,21 @@ class Tab:
         self.lost = asyncio.get_running_loop().create_future()
         self._drawn = drawn
         self._held: list[dict[str, str]] = []
-        self._sessions: set[str] = set()
+        self._sessions = sessions  # that have used its context's cache, which outlives the tab
         self._tasks: set[asyncio.Task[None]] = set()
         session.on("event", self._hear)
         page.on("crash", self._lose)
         page.on("close", self._lose)
 
     @classmethod
-    async def open(cls, context: BrowserContext, *, drawn: bool, direct: bool) -> Self:
+    async def open(cls, context: BrowserContext, sessions: list[str], *, drawn: bool, direct: bool) -> Self:
         page = await context.new_page()
         page.on("popup", lambda popup: popup.close())
         session = await context.new_cdp_session(page)
         # Bodies are not kept for us to ask for later, as they would be by default.
-        tree, _ = await asyncio.gather(
-            session.send("Page.getFrameTree"),
-            session.send(
-                "Network.enable", {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}
-            ),
-        )
-        return cls(page, session, tree["frameTree"]["frame"]["id"], drawn=drawn, direct=direct)
+        limits = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}
+        replies = await asyncio.gather(session.send("Page.getFrameTree"), session.send("Network.enable", limits))
+        return cls(page, session, replies[0]["frameTree"]["frame"]["id"], sessions, drawn=drawn, direct=direct)
 
     def _lose(self, _: Page) -> None:
         if not self.lost.done():
@@ -85,7 +83,7 @@ class Tab:
         if session not in self._sessions:
             if self._sessions:
                 await self.session.send("Network.clearBrowserCache")
-            self._sessions = {session, *list(self._sessions)[:_MOST_SESSIONS]}
+            self._sessions[:] = [*self._sessions[-_MOST_SESSIONS:], session]
         if self.url.partition("#")[0] == url.partition("#")[0] or ("#" in url and self.url):
             await self.unload()  # or it could be a move within the document that is there
         self.pages += 1

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from crawler.model.failure import Failure
+from crawler.model.failure import Cause, Failure
 from crawler.model.page import Snapshot
 from crawler.model.visit import Request
+
+DISTURBED = Failure(Cause.CRASH, "the page before this one would not give up the tab")
 
 
 class Load(Struct, frozen=True, tag=True):
@@ -14,7 +16,7 @@ class Load(Struct, frozen=True, tag=True):
     request: Request
     proxy: str | None = None
     expects_public: bool = False
-    vets_addresses: bool = False  # the proxy is not our guard, so each request must be checked before it leaves
+    holds_navigations: bool = False  # ask before a page's own navigation leaves, and not when it is answered
 
 
 class Warm(Struct, frozen=True, tag=True):
@@ -57,6 +59,7 @@ class Loaded(Struct, kw_only=True, tag=True):
     failed_url: str | None = None  # of the connection that failed
     began: bool = True  # false if there was no tab to try it on
     unfit: str | None = None  # why no page can be loaded on this machine
+    seconds: float = 0.0  # of its time-out that it used
     unsettled: bool = False
     cut: bool = False
     attachments: dict[str, bytes] = {}

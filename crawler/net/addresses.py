@@ -3,6 +3,7 @@
 import functools
 import ipaddress
 import socket
+from collections.abc import Callable
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
@@ -23,22 +24,22 @@ def is_public(address: str) -> bool:
     return parsed in _GLOBAL_UNICAST and parsed.is_global
 
 
-def known_without_lookup(hostname: str) -> bool | None:
+def known_without_lookup(hostname: str, public: Callable[[str], bool] = is_public) -> bool | None:
     """Whether `hostname` is private, or None if it takes a lookup to tell."""
     if f".{hostname.rstrip('.')}".endswith(".localhost"):  # browsers send these to loopback, whatever DNS says
         return True
     try:
-        return not is_public(hostname)
+        return not public(str(ipaddress.ip_address(hostname)))
     except ValueError:
         return None
 
 
-def is_private_host(hostname: str) -> bool:
+def is_private_host(hostname: str, public: Callable[[str], bool] = is_public) -> bool:
     """True if it has no public address. A name that is not found is left to fail where it is connected to."""
-    if (known := known_without_lookup(hostname)) is not None:
+    if (known := known_without_lookup(hostname, public)) is not None:
         return known
     try:
         found = socket.getaddrinfo(hostname, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         return False
-    return not any(is_public(str(address[0])) for *_, address in found)
+    return not any(public(str(address[0])) for *_, address in found)

@@ -14,13 +14,14 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.page import MAX_BODY_BYTES, Snapshot
 from crawler.model.profile import Profile
 from crawler.model.url import origin_of
+from crawler.net.addresses import is_public
+from crawler.net.credentials import without_user
 from crawler.net.guard import Guard
-from crawler.net.responses import REDIRECTS, head_of
+from crawler.net.responses import NOT_HTTP, REDIRECTS, head_of
 from crawler.net.routes import Route, Routes
 
 USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT})"
 MOST_REDIRECTS = 20
-NOT_HTTP = Failure(Cause.REDIRECT, "the page redirects to an address that is not http or https")
 
 
 class Client:
@@ -35,6 +36,7 @@ class Client:
         trusted: str | None,
         profile: Profile,
         timeout: float,
+        listed: str | None = None,
         limit: int = MAX_BODY_BYTES,
         wants_body: Callable[[Snapshot], bool] = lambda head: head.status < 300,
         may_follow: Callable[[str], Awaitable[Failure | None]] | None = None,
@@ -43,18 +45,23 @@ class Client:
         post: tuple[bytes, Mapping[str, str]] | None = None,
         verify: bool = True,
     ) -> Snapshot | Failure:
-        """The final answer, with at most one byte more than `limit` of its body. A `post` follows no redirect."""
-        jar, own_origin = httpx2.Cookies(cookies), origin_of(trusted or url)
+        """The final answer, with at most one byte more than `limit` of its body. A `post` follows no redirect.
+
+        The profile's headers go only to the origin of `listed`, which is `url` unless given.
+        """
+        jar, own_origin = httpx2.Cookies(cookies), origin_of(listed or url)
 
         async def trace(event: str, _: object) -> None:
             if asked and event == "http11.send_request_headers.complete":
                 asked()
 
         with trio.move_on_after(timeout):
-            for _ in range(MOST_REDIRECTS + 1):
+            for hop in range(MOST_REDIRECTS + 1):
                 route = await self.routes.route(url, proxy=profile.proxy, trusted=trusted)
                 trusted = None if route.public_only else trusted
-                if not route.guarded and (refusal := await self.routes.refusal(url, route)):
+                if refusal := await self.routes.refusal(url, route):
+                    return refusal
+                if hop and may_follow and (refusal := await may_follow(url)):
                     return refusal
                 headers = httpx2.Headers(
                     {"user-agent": profile.user_agent or USER_AGENT, "accept-language": profile.locale}
@@ -70,7 +77,9 @@ class Client:
                     request.extensions["trace"] = trace
                     async with contextlib.aclosing(await client.send(request, stream=True)) as response:
                         jar.extract_cookies(response)
-                        head = head_of(URL(url).href, response.status_code, response.headers.multi_items())
+                        head = head_of(
+                            without_user(URL(url).href), response.status_code, response.headers.multi_items()
+                        )
                         if post or head.status not in REDIRECTS or "location" not in head.headers:
                             return head.with_body(await _read(response, limit) if wants_body(head) else b"")
                     url = join_url(url, head.headers["location"])
@@ -78,8 +87,6 @@ class Client:
                     return self.routes.explain(_failure_of(error), url, route)
                 if not url.startswith(("http://", "https://")):
                     return NOT_HTTP
-                if may_follow and (refusal := await may_follow(url)):
-                    return refusal
             return Failure(Cause.REDIRECT, "too many redirects")
         return Failure(Cause.NO_ANSWER, f"the host did not finish its answer in {timeout:g} s")
 
@@ -98,9 +105,9 @@ class Client:
 
 
 @contextlib.asynccontextmanager
-async def open_client() -> AsyncIterator[Client]:
+async def open_client(*, public: Callable[[str], bool] = is_public) -> AsyncIterator[Client]:
     async with trio.open_nursery() as nursery:
-        client = Client(Routes(Guard(nursery)))
+        client = Client(Routes(Guard(nursery, public)))
         try:
             yield client
         finally:

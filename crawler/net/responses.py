@@ -8,6 +8,7 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.page import HTML_TYPES, Snapshot, is_readable
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+NOT_HTTP = Failure(Cause.REDIRECT, "the page redirects to an address that is not http or https")
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 

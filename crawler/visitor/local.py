@@ -7,11 +7,13 @@ import trio
 from msgspec.structs import replace
 
 from crawler.children.folder import sweep
-from crawler.children.messages import Load, Loaded, Read
+from crawler.children.messages import DISTURBED, Load, Loaded, Read
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import HTML_TYPES, MAX_BODY_BYTES, TOO_LARGE
+from crawler.model.url import hostname_of
 from crawler.model.visit import Progress, Request, Result
 from crawler.net.client import Client
+from crawler.net.credentials import cookies_of, jar_of, with_password_as_header
 from crawler.net.responses import refusal_of
 from crawler.net.routes import Route
 from crawler.visitor.browser import Browser
@@ -19,6 +21,7 @@ from crawler.visitor.readers import Readers
 from crawler.visitor.redirects import Redirects
 
 _MOVED = Failure(Cause.REDIRECT, "the page has moved to a public host")
+_LEAST_SECONDS = 1.0
 
 
 class LocalVisitor:
@@ -33,13 +36,21 @@ class LocalVisitor:
         """Get ready for visits like this one."""
         self.readers.warm()
         if request.profile.render:
-            await self._browser.warm(_load_for(request, await self._route(request)), tabs)
+            request = with_password_as_header(request)
+            await self._browser.warm(self._load_for(request, await self._route(request)), tabs)
 
     async def ask(self, request: Request) -> bytes | Failure:
+        request = with_password_as_header(request)
         return await self._redirects.ask(request.url, request)
 
+    async def load(self, request: Request, progress: Progress) -> Loaded:
+        """The page as it was loaded, before anything is read from it."""
+        return await (self._render if request.profile.render else self._fetch)(
+            with_password_as_header(request), progress
+        )
+
     async def visit(self, request: Request, progress: Progress) -> Result:
-        loaded = await (self._render if request.profile.render else self._fetch)(request, progress)
+        loaded = await self.load(request, progress)
         progress.loaded()
         snapshot, result = loaded.snapshot, Result(failure=loaded.failure)
         if snapshot and (snapshot.body or not loaded.failure):
@@ -58,7 +69,7 @@ class LocalVisitor:
 
         async def may_follow(url: str) -> Failure | None:
             nonlocal moved_to
-            if refusal := await self._redirects.refusal(url, request) or await self._routes.refusal(url, route):
+            if refusal := await self._routes.refusal(url, route) or await self._redirects.refusal(url, request):
                 return refusal
             if route.public_only or await self._routes.is_private(url):
                 return None
@@ -67,18 +78,24 @@ class LocalVisitor:
 
         if refusal := await self._routes.refusal(request.url, route):
             return Loaded(failure=refusal)
-        loaded = await self._browser.load(_load_for(request, route), progress, may_follow)
+        loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
+        if loaded.failure == DISTURBED:  # that tab is thrown away
+            loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
         if loaded.failure == _MOVED:  # a public page must not run on a tab that can reach private addresses
-            return await self._render(replace(request, url=moved_to), progress)
+            left = max(request.timeout - loaded.seconds, _LEAST_SECONDS)
+            return await self._render(replace(request, url=moved_to, timeout=left, allow_private=False), progress)
         if loaded.failure and loaded.failed_url:
             loaded.failure = self._routes.explain(loaded.failure, loaded.failed_url, route)
         return loaded
 
     async def _fetch(self, request: Request, progress: Progress) -> Loaded:
         progress.loading()
+        jar = jar_of(request.login.state.get("cookies", []) if request.login else [])
         answer = await self._client.fetch(
             request.url,
             trusted=request.trusted,
+            listed=request.listed,
+            cookies=jar,
             profile=request.profile,
             timeout=request.timeout,
             wants_body=lambda head: head.media_type in HTML_TYPES or not refusal_of(head),
@@ -91,11 +108,11 @@ class LocalVisitor:
             return Loaded(snapshot=answer.with_body(b""), failure=TOO_LARGE)
         saves_html = "html" in request.profile.save and answer.media_type in HTML_TYPES
         attachments = {".html": answer.body} if saves_html and isinstance(answer.body, bytes) else {}
-        return Loaded(snapshot=answer, failure=refusal_of(answer), attachments=attachments)
+        cookies = cookies_of(jar, hostname_of(request.url)) if request.login else None
+        return Loaded(snapshot=answer, failure=refusal_of(answer), attachments=attachments, cookies=cookies)
 
-
-def _load_for(request: Request, route: Route) -> Load:
-    return Load(0, request, route.proxy, route.public_only, vets_addresses=route.public_only and not route.guarded)
+    def _load_for(self, request: Request, route: Route) -> Load:
+        return Load(0, request, route.proxy, route.public_only, holds_navigations=self._redirects.may_refuse(request))
 
 
 @contextlib.asynccontextmanager
