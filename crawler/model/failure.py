@@ -24,6 +24,7 @@ class Cause(StrEnum):
     UNREADABLE = "unreadable"
     CRASH = "crash"
     ACTION = "action-failed"
+    LOGIN = "login-lapsed"
     ROBOTS = "robots"
     FILE_TYPE = "file-type"
 

@@ -52,6 +52,10 @@ class Content(Struct, frozen=True, kw_only=True):
     json_ld: list[Any] = []
     links: list[str] = []  # absolute http and https links of the whole page, each once, in order
     cut: bool = False  # the page went on past one of our limits
+    fields: dict[str, Any] = {}  # JSON values
+    missing: dict[str, str] = {}  # why each null among the fields is null
+    steps: dict[str, Any] = {}  # the outputs of a workflow, by step id
+    variables: dict[str, Any] = {}
 
 
 def is_readable(media_type: str) -> bool:

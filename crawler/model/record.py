@@ -68,5 +68,4 @@ class Record(Struct, frozen=True):
             "fetched_at": timestamp(entry.fetched_at),
             "unsettled": entry.unsettled,
             **msgspec.structs.asdict(self.content),
-            "fields": {},
         }

@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from crawler.model.failure import Failure
+from crawler.model.fields import Field
 from crawler.model.page import Content
 from crawler.model.profile import Profile
 
@@ -30,6 +31,7 @@ class Request(Struct, frozen=True, kw_only=True):
     obey_robots: bool = False  # where it redirects. The engine has checked `url` itself
     scope: None = None
     actions: tuple[Action, ...] = ()
+    fields: dict[str, Field] = {}
     login: Login | None = None
     profile: Profile = Profile()  # with this host's overrides applied
     timeout: float = 30.0
@@ -49,6 +51,7 @@ class Result(Struct, frozen=True, kw_only=True):
     failure: Failure | None = None
     unsettled: bool = False  # the page was still at work when it was taken
     attachments: dict[str, bytes] = {}  # by file suffix
+    login_state: dict[str, Any] | None = None  # as Playwright saves it, if the visit changed it
 
 
 class Progress:
