@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
+from crawler.browser.drawing import EASEL
 from crawler.browser.traffic import Event
 
 _FRAME_SECONDS = 1 / 60
@@ -101,8 +102,7 @@ class Tab:
 
     async def _draw(self) -> None:
         while self.drawing:
-            with contextlib.suppress(Error):  # one that falls in a navigation is lost
-                await self.session.send("HeadlessExperimental.beginFrame", {"noDisplayUpdates": True})
+            await EASEL.draw(self.page, self.session)
             await asyncio.sleep(_FRAME_SECONDS)
 
     def end_visit(self) -> None:
