@@ -143,7 +143,9 @@ class Pool:
         return await asyncio.shield(task)
 
     async def _launch(self, build: Build) -> _Running:
-        browser = await launch(self._playwright, build)
+        browser, launching = await launch(self._playwright, build), asyncio.current_task()
+        # Calls that were under way when a browser died may never return, so it is not started again in this process.
+        browser.on("disconnected", lambda _: self._stuck() if self._browsers.get(build) is launching else None)
         session = await browser.new_browser_cdp_session()
         return _Running(browser, session, (await session.send("Browser.getVersion"))["userAgent"])
 
