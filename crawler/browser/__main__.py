@@ -4,15 +4,12 @@ Playwright speaks only asyncio, and killing this process is the one sure cure fo
 """
 
 import asyncio
+import contextlib
 import functools
 import gc
-import os
 import socket
 import sys
-import threading
 import traceback
-from pathlib import Path
-from typing import NoReturn
 
 from playwright.async_api import Error, Playwright, async_playwright
 
@@ -20,18 +17,14 @@ from crawler.browser.attempt import CRASHED, Attempt
 from crawler.browser.launch import DidNotStart
 from crawler.browser.pool import Pool
 from crawler.children import messages as say
-from crawler.children.folder import clear_away
 from crawler.children.framing import Unpacker, pack
+from crawler.children.orphan import die, die_with_parent
 from crawler.model.errors import CannotGoOn
 from crawler.model.failure import Cause, Failure
 
 BEAT_SECONDS = 0.5
 _ANSWER_SECONDS = 3.0
-
-
-def die() -> NoReturn:
-    clear_away(Path.cwd())
-    os._exit(1)
+_SEATING_SECONDS = 75.0  # more than a launch is allowed
 
 
 class Server:
@@ -63,12 +56,16 @@ class Server:
             self._send(say.Beat())
 
     async def _load(self, load: say.Load) -> None:
+        # A call can be lost while the driver and the browser go on answering others, which no beat would show.
+        last_resort = asyncio.get_running_loop().call_later(_SEATING_SECONDS + load.request.timeout, die)
         try:
             loaded = await self._attempt(load)
         except CannotGoOn as error:
             loaded = say.Loaded(unfit=str(error))
         except (DidNotStart, Error) as error:
             loaded = say.Loaded(failure=Failure(Cause.CRASH, str(error).partition("\n")[0]), began=False)
+        finally:
+            last_resort.cancel()
         if self._loads.pop(load.id, None):
             loaded.id = load.id
             self._send(loaded)
@@ -107,24 +104,28 @@ async def serve(channel: socket.socket) -> None:
         server = Server(playwright, writer, tasks)
         tasks.create_task(server.beat())
         unpacker: Unpacker[say.ToBrowser] = Unpacker(say.ToBrowser)
-        while data := await reader.read(2**20):
-            for message in unpacker.feed(data):
-                server.hear(message)
+        with contextlib.suppress(ConnectionError):
+            while data := await reader.read(2**20):
+                for message in unpacker.feed(data):
+                    server.hear(message)
         die()
 
 
-def _die_with_parent() -> None:
-    """Our standard input is a pipe that only the supervisor holds open. A thread sees it close whatever else hangs."""
-    os.read(0, 1)
+def _tells_of_a_death(error: BaseException) -> bool:
+    """Playwright raises a bare Exception when its driver has gone."""
+    return isinstance(error, ConnectionError | Error) or type(error) is Exception
+
+
+async def main(channel: socket.socket) -> None:
+    """Dies inside the loop, since winding it down waits for tasks that may never end."""
+    try:
+        await serve(channel)
+    except* Exception as group:  # noqa: BLE001
+        if bugs := group.split(_tells_of_a_death)[1]:
+            traceback.print_exception(bugs)
     die()
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-    try:
-        asyncio.run(serve(socket.socket(fileno=int(sys.argv[1]))))
-    except (ConnectionError, Error):
-        pass
-    except Exception:  # noqa: BLE001
-        traceback.print_exc()
-    die()
+    die_with_parent()
+    asyncio.run(main(socket.socket(fileno=int(sys.argv[1]))))

@@ -1,4 +1,4 @@
-"""The temporary folder that a browser's processes live in, by which they can be found whoever has died."""
+"""The temporary folder that a child and its own children live in, by which they can be found whoever has died."""
 
 import contextlib
 import fcntl
@@ -8,14 +8,18 @@ import signal
 import tempfile
 from pathlib import Path
 
-_PREFIX = "crawler-browser-"
-_OURS = ("chrom", "headless", "edge", "node", "crawler.browser")
+from crawler.model.errors import CannotGoOn, translating_disk_errors
+
+_PREFIX = "crawler-child-"
+# A child, the driver, and any make of Chromium with its helpers. Someone's shell may be in the folder too.
+_OURS = (" -m crawler.", " run-driver", " --remote-debugging-pipe", " --type=", "crashpad_handler")
 
 
 def claim_folder() -> tuple[Path, int]:
     """A new folder, and the descriptor whose lock marks it as in use."""
     while True:
-        folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+        with translating_disk_errors(temporary := _temporary()):
+            folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=temporary))
         with contextlib.suppress(FileNotFoundError):  # another crawler can sweep it before we have the lock
             lock = os.open(folder, os.O_RDONLY)
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -24,9 +28,18 @@ def claim_folder() -> tuple[Path, int]:
             os.close(lock)
 
 
+def _temporary() -> Path:
+    try:
+        return Path(tempfile.gettempdir()).resolve()
+    except FileNotFoundError as error:  # it has tried to write in each of the usual places
+        raise CannotGoOn(
+            "No temporary folder can be written: the disk is full or read-only. Make room, or name one with TMPDIR."
+        ) from error
+
+
 def sweep() -> None:
     """Clear away what killed supervisors of this user have left."""
-    for folder in Path(tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
+    for folder in _temporary().glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):
             lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW | os.O_DIRECTORY)
             try:
@@ -38,12 +51,12 @@ def sweep() -> None:
 
 
 def clear_away(folder: Path) -> None:
-    """Kill the driver and browsers that work in `folder`, and remove it.
+    """Kill our processes that work in `folder`, and remove it.
 
     They are found by their working directory: Chromium leaves our process group, and outlives a killed parent.
     """
     if not folder.name.startswith(_PREFIX):
-        raise ValueError(f"{folder} is not a browser's folder")
+        raise ValueError(f"{folder} is not a child's folder")
     while _kill_residents(folder):
         pass
     shutil.rmtree(folder, ignore_errors=True)
@@ -57,9 +70,10 @@ def _kill_residents(folder: Path) -> bool:
         with contextlib.suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
             if pid != os.getpid() and process.cwd() == str(folder):
-                if any(word in " ".join(process.cmdline()[:5]).lower() for word in _OURS):
-                    os.kill(pid, signal.SIGKILL)
+                line = " ".join(process.cmdline())
+                if any(mark in line for mark in _OURS):
                     killed.append(pid)
-                    if pid == os.getpgid(pid) != os.getpgid(0):
-                        os.killpg(pid, signal.SIGKILL)  # sandboxed renderers have no working directory to go by
+                    leads = pid == os.getpgid(pid) != os.getpgid(0)
+                    # Its whole group goes, since sandboxed renderers have no working directory to go by.
+                    (os.killpg if leads else os.kill)(pid, signal.SIGKILL)
     return bool(killed)

@@ -15,19 +15,8 @@ READER = "crawler.visitor.reader"
 
 class Child:
     def __init__(self, module: str) -> None:
-        self._folder: Path | None = None
-        self._lock: int | None = None
-        if module == BROWSER:
-            self._folder, self._lock = claim_folder()
+        self._folder, self._lock = claim_folder()
         self.channel, theirs = socket.socketpair()
-        environment = dict(os.environ)
-        if self._folder:
-            environment["TMPDIR"] = str(self._folder)
-            for name in ("CRAWLER_BROWSER", "PYTHONPATH"):  # it has another working directory
-                if "/" in environment.get(name, "") or (name == "PYTHONPATH" and name in environment):
-                    environment[name] = os.pathsep.join(
-                        str(Path(p).absolute()) for p in environment[name].split(os.pathsep)
-                    )
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, str(theirs.fileno())],
@@ -35,27 +24,36 @@ class Child:
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 cwd=self._folder,
-                env=environment,
+                env=_environment(self._folder),
                 start_new_session=True,  # Ctrl-C is for the supervisor, which has results to commit
             )
 
     def kill(self) -> None:
+        """Call it once."""
         self.process.kill()
-        if self._folder and self._lock is not None:
-            clear_away(self._folder)
-            os.close(self._lock)
-            self._lock = None
+        clear_away(self._folder)
+        os.close(self._lock)
         self.process.communicate()
         self.channel.close()
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    """A child has another working directory, so the paths that it is told of are made absolute."""
+    environment = os.environ | {"TMPDIR": str(folder)}
+    if os.sep in (browser := environment.get("CRAWLER_BROWSER", "")):
+        environment["CRAWLER_BROWSER"] = str(Path(browser).absolute())
+    if search := environment.get("PYTHONPATH"):
+        environment["PYTHONPATH"] = os.pathsep.join(str(Path(part).absolute()) for part in search.split(os.pathsep))
+    return environment
 
 
 _early: dict[str, Child] = {}
 
 
 def start_early() -> None:
+    atexit.register(dismiss_early)
     for module in (BROWSER, READER):
         _early[module] = Child(module)
-    atexit.register(dismiss_early)
 
 
 def dismiss_early() -> None:

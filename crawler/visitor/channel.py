@@ -1,5 +1,6 @@
 """Talking to a child process from trio."""
 
+import contextlib
 from typing import Any, Generic, TypeVar
 
 import trio
@@ -8,6 +9,8 @@ from crawler.children.framing import Unpacker, pack
 from crawler.children.spawn import spawn
 
 T = TypeVar("T")
+
+_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Channel(Generic[T]):
@@ -22,19 +25,15 @@ class Channel(Generic[T]):
 
     async def send(self, message: object) -> None:
         async with self._sending:
-            try:
+            with contextlib.suppress(*_GONE):
                 await self._stream.send_all(pack(message))
-            except (trio.BrokenResourceError, trio.ClosedResourceError):
-                pass
 
     async def receive(self) -> list[T] | None:
         """The next messages, or None if there will be no more."""
-        try:
+        with contextlib.suppress(*_GONE):
             while data := await self._stream.receive_some(2**20):
                 if messages := list(self._unpacker.feed(data)):
                     return messages
-        except (trio.BrokenResourceError, trio.ClosedResourceError):
-            pass
         return None
 
     async def kill(self) -> None:

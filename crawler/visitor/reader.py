@@ -5,13 +5,12 @@ Extraction holds the GIL, and runs native code on hostile input. Here it can nei
 
 import contextlib
 import gc
-import os
 import socket
 import sys
-import threading
 
 from crawler.children.framing import Unpacker, pack
 from crawler.children.messages import Read
+from crawler.children.orphan import die, die_with_parent
 from crawler.extract import extract, wall
 from crawler.model.failure import Failure
 from crawler.model.visit import Result
@@ -34,11 +33,7 @@ def serve(channel: socket.socket) -> None:
                 channel.sendall(pack(read(message)))
 
 
-def _die_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(0)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    die_with_parent()
     serve(socket.socket(fileno=int(sys.argv[1])))
+    die()

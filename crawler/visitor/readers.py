@@ -27,24 +27,30 @@ class Readers:
             self._idle.append(Channel(READER, Result))
 
     async def read(self, message: Read) -> Result:
+        """A reader may have died idle, so the snapshot gets a second one before its page is blamed."""
         async with self._room:
-            reader = self._idle.pop() if self._idle else Channel[Result](READER, Result)
-            failure = Failure(Cause.UNREADABLE, f"the page took over {LONGEST_READ:g} s to turn into Markdown")
-            results = None
-            try:
-                with trio.move_on_after(LONGEST_READ):
-                    async with trio.open_nursery() as nursery:
-                        nursery.start_soon(_kill_if_frozen, reader.pid)
-                        await reader.send(message)
-                        results = await reader.receive()
-                        failure = Failure(Cause.CRASH, "the reader crashed")
-                        nursery.cancel_scope.cancel()
-            finally:
-                if results:
-                    self._idle.append(reader)
-                else:
-                    await reader.kill()
-            return results[0] if results else Result(failure=failure)
+            with trio.move_on_after(LONGEST_READ):
+                return (
+                    await self._read_on(self._idle.pop() if self._idle else Channel(READER, Result), message)
+                    or await self._read_on(Channel(READER, Result), message)
+                    or Result(failure=Failure(Cause.CRASH, "the reader crashed"))
+                )
+        return Result(failure=Failure(Cause.UNREADABLE, f"the page took over {LONGEST_READ:g} s to turn into Markdown"))
+
+    async def _read_on(self, reader: Channel[Result], message: Read) -> Result | None:
+        results = None
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_kill_if_frozen, reader.pid)
+                await reader.send(message)
+                results = await reader.receive()
+                nursery.cancel_scope.cancel()
+        finally:
+            if results:
+                self._idle.append(reader)
+            else:
+                await reader.kill()
+        return results[0] if results else None
 
     async def close(self) -> None:
         while self._idle:

@@ -1,0 +1,25 @@
+"""How a child ends: at once, and taking its folder and its own children with it."""
+
+import os
+import threading
+from pathlib import Path
+from typing import NoReturn
+
+from crawler.children.folder import clear_away
+
+
+def die() -> NoReturn:
+    try:
+        clear_away(Path(os.environ["TMPDIR"]))
+    finally:
+        os._exit(1)
+
+
+def die_with_parent() -> None:
+    """Our standard input is a pipe that only the supervisor holds open. A thread sees it close whatever else hangs."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        die()
+
+    threading.Thread(target=watch, daemon=True).start()
