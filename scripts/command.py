@@ -44,6 +44,7 @@ class Command:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.program = list(PROGRAM)
         self.environment = {name: value for name, value in os.environ.items() if name != "CRAWLER_STORE"}
         self._started: list[psutil.Popen] = []
 
@@ -61,7 +62,7 @@ class Command:
 
     def run(self, *arguments: str, input: str = "", seconds: float = 240) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            [*PROGRAM, *arguments], cwd=self.folder, env=self.environment, input=input, capture_output=True,
+            [*self.program, *arguments], cwd=self.folder, env=self.environment, input=input, capture_output=True,
             encoding="utf-8", timeout=seconds, check=False,
         )  # fmt: skip
 
@@ -69,7 +70,7 @@ class Command:
         """In the background, with all that it writes going to `log`."""
         with (self.folder / "log").open("ab") as log:
             process = psutil.Popen(
-                [*PROGRAM, *arguments], cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL,
+                [*self.program, *arguments], cwd=self.folder, env=self.environment, stdin=subprocess.DEVNULL,
                 stdout=log, stderr=log,
             )  # fmt: skip
         self._started.append(process)

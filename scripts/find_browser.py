@@ -1,7 +1,9 @@
 """For scripts/setup: prints the browser that the crawler would use, or nothing if there is none."""
 
 import asyncio
+import os
 import sys
+import tempfile
 
 from crawler.browser.installed import installed_browser
 from crawler.model.errors import CannotGoOn
@@ -21,6 +23,8 @@ async def downloaded_browser() -> str:
 
 if __name__ == "__main__":
     try:
-        print(installed_browser() or asyncio.run(downloaded_browser()))
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["TMPDIR"] = folder  # a failed start leaves its profile behind
+            print(installed_browser() or asyncio.run(downloaded_browser()))
     except CannotGoOn as error:
         sys.exit(str(error))

@@ -37,7 +37,7 @@ Page = str | Answer | Callable[[Visit], str | Answer]
 
 
 class Web:
-    """`pages` maps paths to what they answer, on every host. A path that ends in * is a prefix. Change it at any time."""
+    """`pages` maps paths to what they answer, on every host. A path ending in * is a prefix. Change it at any time."""
 
     def __init__(self, pages: dict[str, Page], address: Callable[[int], str]) -> None:
         self.pages = pages

@@ -1,0 +1,1 @@
+"""The parts of the stress test, which the survival tests use too."""
