@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from typing import Any
 
 from msgspec.structs import replace
 from playwright.async_api import Error
@@ -23,6 +24,7 @@ from crawler.net.responses import refusal_of
 CRASHED = Failure(Cause.CRASH, "the browser crashed")
 _TALLEST_SCREENSHOT = 16384
 _HANDOVER_SECONDS = 2.0
+_HANDOVER_CHECKS = 4
 
 
 class Attempt:
@@ -33,6 +35,7 @@ class Attempt:
         self._load = load
         self._request = load.request
         self._gate = Gate(tab.session, tab.frame, load, may_follow)
+        self._last_page_is_there = bool(tab.url)
         self._values: dict[str, object] = {}
 
     async def run(self) -> Loaded:
@@ -43,11 +46,12 @@ class Attempt:
 
     async def _run(self) -> Loaded:
         """One deadline covers it all, since most calls into a spinning page ignore their own."""
+        deadline = time.monotonic() + self._request.timeout
         work = asyncio.create_task(self._work())
         try:
-            await asyncio.wait(
-                [work, self._tab.lost], timeout=self._request.timeout, return_when=asyncio.FIRST_COMPLETED
-            )
+            if await self._is_held_up(work, deadline):
+                return Loaded(failure=DISTURBED)
+            await self._wait(work, deadline - time.monotonic())
             if not work.done():
                 return self._failed(CRASHED if self._tab.lost.done() else self._timed_out())
             return work.result()
@@ -61,18 +65,43 @@ class Attempt:
             work.cancel()
             self._tab.end_visit()
 
+    async def _wait(self, work: asyncio.Task[Loaded], seconds: float) -> bool:
+        """Whether the work, or the tab, has come to an end."""
+        ends: list[asyncio.Future[Any]] = [work, self._tab.lost]
+        done, _ = await asyncio.wait(ends, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        return bool(done)
+
+    async def _is_held_up(self, work: asyncio.Task[Loaded], deadline: float) -> bool:
+        """Whether the last page keeps this one off the tab. It can start to spin after it has been taken."""
+        step, stalls = min(_HANDOVER_SECONDS, self._request.timeout / 2) / _HANDOVER_CHECKS, 0
+        while self._last_page_is_there and time.monotonic() + step < deadline and not await self._wait(work, step):
+            waits_for_host = self.traffic.origins and self._gate.head is None
+            stalls = stalls + 1 if self._last_page_is_there and not waits_for_host else 0
+            if stalls == _HANDOVER_CHECKS:
+                return True
+            if stalls and self._gate.head:  # the host may only be slow to start on the body
+                self._tab.in_background(self._probe())
+        return False
+
+    async def _probe(self) -> None:
+        await self._tab.session.send("Page.getFrameTree")
+        self._last_page_is_there = False
+
     def _hear(self, method: str, event: Event) -> None:
         if method == "Fetch.requestPaused":
             self._tab.in_background(self._gate.decide(event))
         else:
+            if method == "Network.dataReceived" and self._gate.head:
+                self._last_page_is_there = False  # only a renderer that is free to work sends this
             self.traffic.hear(method, event)
 
     async def _work(self) -> Loaded:
         tab, request = self._tab, self._request
         # The end of the time is kept for copying a page that has not settled.
         deadline = time.monotonic() + request.timeout - min(0.2 * request.timeout, 3.0)
-        if (reply := await self._take_over()) is None:
-            return Loaded(failure=DISTURBED)
+        await tab.prepare(request.url, patterns(self._load), request.session)
+        tab.listener = self._hear
+        reply = await tab.session.send("Page.navigate", {"url": request.url})
         if code := reply.get("errorText"):
             if code == "net::ERR_ABORTED" and not (self._gate.turned_away or reply.get("isDownload")):
                 return (
@@ -88,26 +117,6 @@ class Attempt:
             loaded.attachments = await self._attachments(loaded.snapshot)
         await self._leave(copy, loaded)
         return loaded
-
-    async def _navigate(self) -> Event:
-        await self._tab.prepare(self._request.url, patterns(self._load), self._request.session)
-        self._tab.listener = self._hear
-        return await self._tab.session.send("Page.navigate", {"url": self._request.url})
-
-    async def _take_over(self) -> Event | None:
-        """None if the last page holds on to the tab: it can start to spin after it was taken, or as it is left."""
-        if not self._tab.url:
-            return await self._navigate()
-        navigation, stalls = asyncio.create_task(self._navigate()), 0
-        step = min(_HANDOVER_SECONDS, self._request.timeout / 2) / 4
-        try:
-            while not (await asyncio.wait([navigation], timeout=step))[0]:
-                waits_for_host = self.traffic.origins and self._gate.head is None
-                if (stalls := 0 if waits_for_host else stalls + 1) == 4:
-                    return None
-            return navigation.result()
-        finally:
-            navigation.cancel()
 
     async def _act(self, settler: Settler, deadline: float) -> Copy:
         request = self._request

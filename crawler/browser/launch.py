@@ -92,7 +92,9 @@ async def launch(playwright: Playwright, build: Build | None) -> Browser:
         if "Executable doesn't exist" in error.message:
             raise no_browser(windowed=windowed) from error
         said = [line.partition("[err] ")[2] for line in error.message.splitlines() if "[err] " in line]
-        if sandboxed() and ("sandboxing failed" in error.message or any("sandbox" in line.lower() for line in said)):
+        # A sandbox that works has warnings of its own, and the browser may only have been killed.
+        blamed = any("sandbox" in line.lower() and ":WARNING:" not in line for line in said)
+        if sandboxed() and (blamed or "sandboxing failed" in error.message):
             raise CannotGoOn(_NO_SANDBOX) from error
         raise DidNotStart(said[-1] if said else error.message.partition("\n")[0]) from error
 

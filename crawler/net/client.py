@@ -4,6 +4,7 @@ import contextlib
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
 
 import httpx2
 import trio
@@ -51,7 +52,13 @@ class Client:
         """
         jar, own_origin = httpx2.Cookies(cookies), origin_of(listed or url)
 
-        async def trace(event: str, _: object) -> None:
+        connections = []
+
+        async def trace(event: str, info: dict[str, Any]) -> None:
+            if event == "socks.connect_tcp.complete":
+                connections.append(info["return_value"])
+            if event == "socks.setup_socks5_connection.failed":
+                await connections.pop().aclose()  # httpcore leaves it open
             if asked and event == "http11.send_request_headers.complete":
                 asked()
 

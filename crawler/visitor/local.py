@@ -80,10 +80,11 @@ class LocalVisitor:
             return Loaded(failure=refusal)
         loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
         if loaded.failure == DISTURBED:  # that tab is thrown away
+            request = _less_time(request, loaded.seconds)
             loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
         if loaded.failure == _MOVED:  # a public page must not run on a tab that can reach private addresses
-            left = max(request.timeout - loaded.seconds, _LEAST_SECONDS)
-            return await self._render(replace(request, url=moved_to, timeout=left, allow_private=False), progress)
+            moved = replace(_less_time(request, loaded.seconds), url=moved_to, allow_private=False)
+            return await self._render(moved, progress)
         if loaded.failure and loaded.failed_url:
             loaded.failure = self._routes.explain(loaded.failure, loaded.failed_url, route)
         return loaded
@@ -113,6 +114,10 @@ class LocalVisitor:
 
     def _load_for(self, request: Request, route: Route) -> Load:
         return Load(0, request, route.proxy, route.public_only, holds_navigations=self._redirects.may_refuse(request))
+
+
+def _less_time(request: Request, used: float) -> Request:
+    return replace(request, timeout=max(round(request.timeout - used, 1), min(_LEAST_SECONDS, request.timeout)))
 
 
 @contextlib.asynccontextmanager
