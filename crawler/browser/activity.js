@@ -12,11 +12,15 @@
   const [listen, dispatch] = [addEventListener, dispatchEvent].map(method);
   const table = () => ({ __proto__: null });
 
-  const waits = table(); // for each, when it is due, whether it has come round before, and when we give up on it
-  const seen = table();
-  const did = { __proto__: null, turns: 0, errors: 0, connects: 0, stores: 0, databases: 0, shadows: 0, observes: 0 };
+  // For each: when it is due, when we give up on it, and, if it is a repeat, when its last round began.
+  const waits = table();
+  const [seen, lastRound] = [table(), table()];
+  const did = table();
+  for (const count of ["turns", "errors", "connects", "stores", "databases", "shadows", "observes", "rewrites"]) {
+    did[count] = 0;
+  }
   const scrolled = table(); // elements that scripts watch for scrolling
-  let [serial, watched, listensForLeaving, retired] = [0, 0, false, false];
+  let [serial, watched, listensForLeaving, listensForLoad, retired] = [0, 0, false, false, false];
 
   const wrap = (owner, name, call) => {
     if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
@@ -27,12 +31,13 @@
       note(self, args, result);
       return result;
     });
-  const repeats = (kind) => (seen[kind] = (seen[kind] ?? 0) + 1) > 2;
+  const roundBefore = (kind, free = 2) => ((seen[kind] = (seen[kind] ?? 0) + 1) > free ? lastRound[kind] : undefined);
 
   // Waits for something that names no time, such as a reply. Returns what ends the wait.
   function expect(kind, limit) {
     const key = `other${++serial}`;
-    waits[key] = { due: now(), again: repeats(kind), until: now() + limit };
+    waits[key] = { due: now(), since: roundBefore(kind), until: now() + limit };
+    lastRound[kind] = now();
     return () => delete waits[key];
   }
 
@@ -42,12 +47,15 @@
       const task = args[0];
       const callable = typeof task === "function";
       const delay = timed && args[1] > 0 ? +args[1] : 0;
-      const wait = { due: now() + delay, again: callable && repeats(delay + source(task)), until: Infinity };
+      const kind = callable ? delay + source(task) : "";
+      // Every awaited pause hands in a promise's resolver, so those look alike without being rounds of one loop.
+      const free = callable && task.name === "" && kind[kind.length - 3] === "]" ? 6 : 2;
+      const wait = { due: now() + delay, since: roundBefore(kind, free), until: Infinity };
       if (callable) {
         args[0] = function (...given) {
           if (!period) delete waits[prefix + id];
           wait.due = now() + delay;
-          wait.again = true;
+          wait.since = lastRound[kind] = now();
           did.turns++;
           return apply(task, this, given);
         };
@@ -74,20 +82,43 @@
   after(window.Scheduler?.prototype, "postTask", awaited(2000));
   after(MessagePort.prototype, "postMessage", () => did.turns++); // how React gives way between slices of a render
   after(Worker.prototype, "postMessage", (worker) => listen(worker, "message", expect("worker", 2000), { once: true }));
-  after(window.IDBFactory?.prototype, "open", () => expect(did.databases++, 100));
+  listen(window, "message", () => did.turns++);
+  for (const name of ["instantiate", "instantiateStreaming"]) after(window.WebAssembly, name, awaited(2000));
+  for (const name of ["importKey", "deriveKey", "decrypt"]) after(window.SubtleCrypto?.prototype, name, awaited(2000));
+  const ended = (kind, target, success, failure) => {
+    const done = expect(kind, 2000);
+    listen(target, success, done);
+    listen(target, failure, done);
+  };
+  after(window.IDBFactory?.prototype, "open", (_, __, request) => ended(did.databases++, request, "success", "error"));
+  after(window.IDBDatabase?.prototype, "transaction", (_, __, work) => ended("transaction", work, "complete", "abort"));
   after(window.CacheStorage?.prototype, "open", () => did.databases++);
-  for (const name of ["WebSocket", "EventSource", "Worker", "SharedWorker"]) {
+  // How long after a message that brought text the next one is waited for.
+  const gaps = { WebSocket: 1500, EventSource: 1500, Worker: 300, SharedWorker: 300 };
+  for (const [name, gap] of Object.entries(gaps)) {
     if (!window[name]) continue;
     window[name] = new Proxy(window[name], {
       construct(real, args, target) {
         const channel = construct(real, args, target === window[name] ? real : target);
         const done = expect(name, 2000);
         did.connects++;
+        const key = `other${++serial}`;
         // The first message is often a greeting, with the content close behind it.
-        listen(channel, "message", () => (done(), expect(`${name} message`, 200)));
+        listen(channel, "message", () => {
+          done();
+          if (!waits[key]) expect(`${name} greeting`, 300);
+          waits[key] = { due: now(), since: now(), until: now() + (gap) };
+        });
         listen(channel, "error", done);
         return channel;
       },
+    });
+  }
+
+  for (const name of ["open", "write", "writeln"]) {
+    wrap(Document.prototype, name, (real, self, args) => {
+      if (self === document && !self.currentScript) did.rewrites++;
+      return apply(real, self, args);
     });
   }
 
@@ -99,8 +130,12 @@
   const leaving = { __proto__: null, beforeunload: 1, pagehide: 1, unload: 1, visibilitychange: 1, pageswap: 1 };
   after(EventTarget.prototype, "addEventListener", (target, args) => {
     if (args[0] === "scroll" || args[0] === "scrollend") scrolled[watched++] = target ?? window;
+    else if (args[0] === "load") listensForLoad ||= (target ?? window) === window;
     else if (typeof args[0] === "string" && leaving[args[0]]) listensForLeaving = true;
   });
+  const onscroll = getOwnPropertyDescriptor(HTMLElement.prototype, "onscroll");
+  after(onscroll, "set", (element) => (scrolled[watched++] = element));
+  defineProperty(HTMLElement.prototype, "onscroll", onscroll);
 
   // Every root is really open, so that look.js can enter it, but one that was meant to be closed still looks so.
   const closed = new WeakSet();
@@ -136,18 +171,20 @@
     listen(navigation, "navigate", (event) => event.destination.sameDocument || expect(++serial, 300));
   }
 
-  listen(performance, "crawler:report", () => {
+  listen(performance, "crawler:report", ({ detail: grewAt }) => {
     const time = now();
     const report = { ...did, first: Infinity, again: Infinity, wantsFrames: did.observes > 0, watched };
     for (const key in waits) {
       const wait = waits[key];
-      const kind = wait.again ? "again" : "first";
+      // A repeat whose last round brought text is waited for as if it were new.
+      const kind = wait.since > grewAt ? "again" : "first";
       if (wait.until < time) delete waits[key];
       else if (wait.due < report[kind]) report[kind] = wait.due;
       if (key[0] === "f") report.wantsFrames = true;
     }
     for (const name in stores) report.stores += storeSize(stores[name]);
     if (window.onscroll || document.onscroll) report.watched++;
+    report.loads = listensForLoad || !!window.onload;
     report.lingers =
       listensForLeaving || !!(window.onbeforeunload || window.onpagehide || window.onunload || window.name);
     dispatch(performance, new CustomEvent("crawler:answer", { detail: report }));

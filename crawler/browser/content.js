@@ -4,11 +4,17 @@ const [BLANK, SCANT, THIN, FULL] = [0, 1, 2, 3];
 const NOT_TEXT = "script, style, noscript, template, head, select, textarea, svg";
 const FURNITURE =
   "nav, aside, dialog, button, label, body > header, footer, [role=navigation], [role=banner], " +
-  "[role=contentinfo], [role=dialog], [role=alertdialog], [role=complementary], [role=search]";
+  "[role=contentinfo], [role=dialog], [role=alertdialog], [role=complementary], [role=search], " +
+  ".footer, #footer, .site-footer, .sidebar, #sidebar";
 const BUSY = "[aria-busy=true], progress:not([value]), [role=progressbar]:not([aria-valuenow])";
+// Weaker than BUSY, since such a name can outlive what it stood for.
+const NAMED_BUSY =
+  ".loading, #loading, .loader, #loader, .placeholder, [class*=spinner], [class*=skeleton], [class*=shimmer]";
 const FULL_AT = 240;
+const BRIEF_UNDER = 80;
 
 const shown = (element) => element.checkVisibility({ visibilityProperty: true });
+const matches = (element, selector) => Element.prototype.matches.call(element, selector); // a form's field can hide it
 const everywhere = (roots, selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 const trailsOff = (text) => text.length <= 80 && /(…|\.\s?\.\s?\.|・・・|⋯)\s*(\d{1,3}\s?%)?$/.test(text);
 
@@ -31,13 +37,16 @@ function tally(top, shadowOf) {
     if (node.nodeType === Node.TEXT_NODE) {
       const text = node.data.trim();
       if (!text || !showsText(node.parentElement ?? node.parentNode.host)) continue;
-      const promise = around !== "furniture" && around !== "links" && trailsOff(text);
+      const named = text.length <= BRIEF_UNDER && node.parentElement && matches(node.parentElement, NAMED_BUSY);
+      const promise = around !== "furniture" && around !== "links" && (trailsOff(text) || named);
       count[promise ? "promised" : around] += text.length;
       if (around === "prose" && !promise && text.length >= 12 && /[.!?。！？]$/.test(text)) count.sentence = true;
-    } else if (node.nodeType === Node.ELEMENT_NODE && !Element.prototype.matches.call(node, NOT_TEXT)) {
-      const is = (selector) => Element.prototype.matches.call(node, selector);
+    } else if (node.nodeType === Node.ELEMENT_NODE && !matches(node, NOT_TEXT)) {
+      const is = (selector) => matches(node, selector);
       let kind = around;
-      if (is(FURNITURE) || (around === "prose" && node !== top && floatsAtEdge(node))) kind = "furniture";
+      // A menu whose end tag is missing holds the rest of the page.
+      const furniture = is(FURNITURE) && !Element.prototype.querySelector.call(node, "main, article h1");
+      if (node !== top && (furniture || (around === "prose" && floatsOver(node)))) kind = "furniture";
       else if (around === "prose" && is("h1, h2, h3, h4, h5, h6, header")) kind = "headings";
       else if (around === "prose" && is("a[href]")) kind = "links";
       if (kind === "furniture" && count.furniture) continue; // one word shows that there is some
@@ -47,12 +56,19 @@ function tally(top, shadowOf) {
   return count;
 }
 
-// A banner, but not an application that is fixed over the whole window.
-function floatsAtEdge(element) {
+// A banner or a plea for consent, but not an application that is fixed over the whole window.
+function floatsOver(element) {
   if (element.localName !== "div" || getComputedStyle(element).position !== "fixed") return false;
   const box = element.getBoundingClientRect();
-  return box.width * box.height < 0.6 * innerWidth * innerHeight;
+  if (box.width * box.height < 0.6 * innerWidth * innerHeight) return true;
+  const asks = element.querySelector("button") && !element.querySelector("main, article, h1, nav");
+  return !!asks && /cookie|consent/i.test(element.textContent);
 }
+
+const animating = () =>
+  document.getAnimations().some(({ playState, effect }) => {
+    return playState === "running" && effect?.getComputedTiming().endTime <= 5000;
+  });
 
 function spinning(region) {
   return region.getAnimations({ subtree: true }).some(({ effect }) => {
@@ -64,8 +80,11 @@ function spinning(region) {
 const declaresBusy = (roots) => everywhere(roots, BUSY).some((element) => shown(element) && !element.closest(FURNITURE));
 
 // Whether a page that has content also holds a place open for more.
-function promisesMore(roots) {
+function promisesMore(roots, brief) {
   if (declaresBusy(roots) || spinning(document.documentElement)) return true;
+  if (brief && /\d\s?%/.test(document.body?.innerText)) return true;
+  const holdsPlace = (element) => element.textContent.length <= BRIEF_UNDER && !element.closest(`${FURNITURE}, a, img`);
+  if (everywhere(roots, NAMED_BUSY).some((element) => shown(element) && holdsPlace(element))) return true;
   const path = "//body//text()[contains(., '…') or contains(., '...')][string-length(normalize-space(..)) <= 40]";
   const found = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
   for (let index = 0; index < Math.min(found.snapshotLength, 200); index++) {
@@ -86,10 +105,12 @@ function measure(roots, shadowOf, scripted) {
   if (inMain.prose >= FULL_AT) return { level: FULL, placeholder: false };
   const signalled = inMain.promised > 0 || declaresBusy(roots) || spinning(main);
   const little = inMain.prose + inMain.links < 60 && !(inMain.sentence && inMain.prose > inMain.promised + 10);
-  if (signalled && little) return { level: BLANK, placeholder: true };
+  const finished = !scripted && inMain.prose > 0; // nothing could come, and it says more than that something will
+  if (signalled && little && !finished) return { level: BLANK, placeholder: true };
   const count = main === body ? inMain : tally(body, shadowOf);
   const letters = count.prose + count.links + count.headings;
-  if (count.sentence || count.prose + count.links >= 40) return { level: THIN, placeholder: false };
+  const brief = count.prose + count.links < BRIEF_UNDER;
+  if (count.sentence || count.prose + count.links >= 40) return { level: THIN, placeholder: false, brief };
   const pictured = everywhere(roots, "img[src], video, canvas, object, embed, form, body > svg, main > svg").some(
     (element) => shown(element) && !element.closest(FURNITURE),
   );

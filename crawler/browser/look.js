@@ -8,6 +8,7 @@ const PATIENCE = [
   [5000, 1500],
   [2100, 400],
 ];
+const AFTER_REQUEST = 1000; // and how long after an answer a new one does
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const turn = () => scheduler.postTask(() => {}, { priority: "background" });
@@ -20,6 +21,7 @@ class Page {
     this.changes = 0;
     this.length = 0;
     this.grewAt = performance.now();
+    this.askedAt = -Infinity; // when it was last known to wait for a request
     this.wake = () => {};
     this.scroller = new Scroller(this);
     this.observer = new MutationObserver(() => {
@@ -32,7 +34,7 @@ class Page {
 
   report() {
     this.answer = { first: Infinity, again: Infinity };
-    performance.dispatchEvent(new Event("crawler:report"));
+    performance.dispatchEvent(new CustomEvent("crawler:report", { detail: this.grewAt }));
     return this.answer;
   }
 
@@ -63,7 +65,7 @@ class Page {
   // Growth is progress. A clock or a carousel changes the text, but never takes it past its longest for long.
   noteGrowth() {
     const length = this.roots.reduce((sum, root) => sum + ((root.body ?? root).textContent?.length ?? 0), 0);
-    if (length > this.length && this.length) this.stir();
+    if (length > this.length) this.stir();
     this.length = Math.max(length, this.length);
   }
 
@@ -76,18 +78,40 @@ class Page {
     return elsewhere || level < THIN ? +seconds : Infinity;
   }
 
+  // Whether a timer, or anything else that activity.js counts, is due soon enough to wait for.
+  holds(report, level) {
+    const [first, again] = PATIENCE[level];
+    if (report.first < Math.max(this.grewAt + first, this.askedAt + AFTER_REQUEST)) return true;
+    return Math.max(report.again, performance.now()) < this.grewAt + again;
+  }
+
+  // The end of an animation is told to scripts only with the frame after it.
+  animated() {
+    if (animating()) this.moves = true;
+    else if (this.moves) requestAnimationFrame(() => (this.moves = false));
+    return !!this.moves;
+  }
+
   glance({ waitFor, refresh, busy }) {
-    const report = this.report();
-    const parsed = document.readyState !== "loading";
+    let report = this.report();
+    // A script that writes a document anew seldom closes it, so it stays "loading" for good.
+    const parsed = document.readyState !== "loading" || report.rewrites > 0;
     if (parsed) this.follow(report);
     const scripted = this.scripted ||= !!document.querySelector("script:not([type*=json]), body[onload]");
-    const { level, placeholder } = measure(this.roots, this.shadowOf, scripted);
+    const { level, placeholder, brief = false } = measure(this.roots, this.shadowOf, scripted);
     const timers = Math.min(report.first, report.again) < Infinity;
     if (busy || report.first > performance.now() + 50 || report.again < Infinity || this.length) {
-      if (busy || timers) this.noteGrowth();
+      if (busy || timers || this.wasBusy) this.noteGrowth();
+      if (report.again < Infinity) report = this.report();
     }
-    const holds = ([first, again]) => report.first < this.grewAt + first || Math.max(report.again, performance.now()) < this.grewAt + again;
-    const promising = level >= THIN && (busy || (timers && !holds(PATIENCE[level]))) && promisesMore(this.roots);
+    if (busy || this.wasBusy) this.askedAt = performance.now();
+    this.wasBusy = busy;
+    // Scripts start on the load event, and on the end of an animation, which takes frames to come about.
+    const loading = document.readyState !== "complete" && !report.rewrites && (report.loads || (scripted && level < FULL));
+    const animated = scripted && level < FULL && this.animated();
+    if (loading || animated) report.first = Math.min(report.first, performance.now());
+    const late = busy || (timers && !this.holds(report, level));
+    const promising = level >= THIN && late && promisesMore(this.roots, brief);
     const refreshIn = this.refreshIn(refresh, level);
     const leaving = refreshIn !== null && refreshIn <= (level === FULL ? 5 : 15);
     const awaited = !!waitFor && !everywhere(this.roots, waitFor).length;
@@ -95,14 +119,16 @@ class Page {
       level,
       placeholder: placeholder || promising,
       parsed,
-      timers: holds(PATIENCE[promising ? SCANT : level]),
+      brief,
+      changed: this.changes > 0,
+      timers: this.holds(report, promising ? SCANT : level),
       leaving,
       awaited,
       scripted: scripted || timers || report.connects > 0,
       connected: report.connects > 0,
       broken: report.errors > 0,
       idle: (performance.now() - this.grewAt) / 1000,
-      wants_frames: !!report.wantsFrames,
+      wants_frames: !!report.wantsFrames || animated,
       lingers: timers || refreshIn !== null || report.lingers || report.stores > 0,
       restless: report.connects > 0 || refreshIn !== null,
       stored: report.databases > 0,
@@ -120,8 +146,9 @@ class Page {
   // Waits up to `wait` milliseconds for quiet, and returns what it saw, with the document and its frames.
   async look(options) {
     const end = performance.now() + options.wait;
-    if (document.readyState === "loading") {
+    if (document.readyState === "loading" && !this.report().rewrites) {
       document.addEventListener("DOMContentLoaded", () => this.wake(), { once: true });
+      addEventListener("load", () => this.wake(), { once: true });
       await this.nap(options.wait);
       this.stir();
     }
@@ -137,12 +164,15 @@ class Page {
       await turn();
       sight = this.glance(options);
       const moving = this.changes !== changes || sight.report.turns !== before.turns;
-      sight.timers ||= moving && sight.idle < 1;
+      sight.timers ||= moving && sight.idle < (sight.level < FULL ? 3 : 1);
+      // What observes sizes hears nothing until a frame is drawn.
+      sight.timers ||= sight.wants_frames && !options.drawing && sight.level < FULL;
       const frames = sight.level === BLANK && !sight.placeholder && this.frames().length;
       const waiting = !sight.parsed || sight.leaving || sight.awaited || (sight.level === BLANK && sight.scripted && !frames);
       sight.quiet = !waiting && !sight.timers;
       if (sight.quiet || performance.now() >= end || (sight.wants_frames && !options.drawing)) break;
-      if (!moving || sight.idle >= 1) await this.nap(Math.min(sight.timers && sight.level ? pause : 100, end - performance.now()));
+      const rest = Math.min(sight.timers && sight.level ? pause : 100, end - performance.now());
+      if (!moving || sight.idle >= 1) await this.nap(rest);
     }
     sight.unseen = sight.parsed && sight.report.watched > 0 && options.screens > 0 && this.scroller.survey();
     const taken = options.force || (sight.quiet && !sight.unseen && !options.busy);
@@ -152,8 +182,9 @@ class Page {
     }
     const frames = taken ? this.frames() : [];
     frames.forEach((frame, index) => frame.setAttribute("data-crawler-frame", `${options.key}.${index}`));
-    const whole = { ...sight, report: undefined, taken, cut: this.scroller.cut, url: location.href, nested: window.length > 0 };
-    return [JSON.stringify({ ...whole, media_type: document.contentType }), document, ...frames];
+    const about = { url: location.href, media_type: document.contentType, nested: window.length > 0 };
+    const whole = { ...sight, ...about, report: undefined, taken, cut: this.scroller.cut };
+    return [JSON.stringify(whole), document, ...frames];
   }
 
   // Frames that are large enough to read, or wait in a folded section. The rest are beacons and buttons.

@@ -93,8 +93,9 @@ function markPage(roots) {
       if (position === "fixed") found.push("fixed");
       if (tag !== "body" && tag !== "html") found.push(concealment(element, style, position));
     }
-    if (getAttribute.call(element, "style")?.includes("font-size") && style.fontSize === "0px") {
-      if (!firstChild.call(element)) found.push("clipped");
+    if (!firstChild.call(element)) {
+      const styled = getAttribute.call(element, "style") ?? (display !== "inline" && getAttribute.call(element, "class"));
+      if (styled && (style.fontSize === "0px" || parseFloat(style.textIndent) <= FAR)) found.push("clipped");
     }
     if (!OPAQUE.has(tag)) found.push(flow(element, tag, display, style, parent));
     const look = found.filter(Boolean).join(" ");

@@ -20,7 +20,10 @@ class Sight(Struct, frozen=True):
     url: str
     media_type: str
     level: Level
+    brief: bool  # thin, and no more than a notice to wait could be
+    changed: bool  # since it was first looked at
     parsed: bool
+    timers: bool  # one is due soon enough to wait for
     quiet: bool  # it waits for nothing, requests aside
     taken: bool  # it is marked, and ready to be copied
     placeholder: bool  # it shows that more is to come
@@ -43,6 +46,7 @@ class Outstanding(Struct, frozen=True):
     """The requests that could still change a document."""
 
     fresh: float | None = None  # the age of the youngest one that is neither a repeat nor a stream
+    repeat: float | None = None  # the age of the youngest repeat
     lasting: bool = False  # a stream is open, or the page polls
     document: bool = False  # its own HTML is still arriving, or another is to replace it
     failed: str | None = None  # why one for data or code came to nothing
@@ -60,18 +64,21 @@ class Verdict(Enum):
 _REQUEST_SECONDS = {Level.THIN: 10.0, Level.FULL: 4.0}
 _LASTING_SECONDS = {Level.THIN: 3.0, Level.FULL: 0.4}
 _PROMISED_SECONDS = 15.0
+_SAME_MOMENT = 0.1
 LONGEST_SETTLING = 15.0  # for a page with content that never stops growing
 
 
 def waits_for_requests(sight: Sight, requests: Outstanding) -> bool:
     if requests.document:
         return True
-    if sight.level < Level.THIN:
+    if sight.level < Level.THIN or (sight.brief and requests.fresh is not None):
         return requests.fresh is not None or requests.lasting or sight.connected
     lasting = requests.lasting or (sight.connected and (sight.placeholder or sight.level < Level.FULL))
     limit = _PROMISED_SECONDS if sight.placeholder else _REQUEST_SECONDS[sight.level]
     if requests.fresh is not None and requests.fresh < limit and sight.idle < 1.5 * limit:
         return True
+    if requests.repeat is not None and sight.idle < min(requests.repeat + _SAME_MOMENT, limit):
+        return True  # the last round brought text, so this one may too
     return lasting and sight.idle < (_PROMISED_SECONDS if sight.placeholder else _LASTING_SECONDS[sight.level])
 
 
@@ -84,13 +91,13 @@ def judge(sight: Sight, requests: Outstanding, *, settling: float, out_of_time: 
     # A script that stalls the parser of a full page is waited for as any other request is.
     stalled = not sight.parsed and not waiting and sight.level is Level.FULL and requests.fresh is not None
     if waiting or not (sight.quiet or stalled):
-        if sight.level is Level.SCANT:
+        if sight.level is Level.SCANT or (sight.brief and requests.fresh is not None and not sight.changed):
             return Verdict.WAIT if not out_of_time else Verdict.EMPTY if waiting else Verdict.TAKE_UNSETTLED
         had_long_enough = settling > LONGEST_SETTLING and not (requests.document or sight.leaving)
         return Verdict.TAKE_UNSETTLED if out_of_time or had_long_enough else Verdict.WAIT
     if sight.level is Level.SCANT and (requests.failed or sight.broken):
         return Verdict.EMPTY
-    if sight.level is Level.THIN and requests.passing:
+    if sight.level is Level.THIN and requests.passing and (sight.brief or sight.changed):
         return Verdict.EMPTY  # what there is to read is most likely an apology
     missed = requests.fresh is not None or (sight.placeholder and requests.failed is not None)
     return Verdict.TAKE_UNSETTLED if missed else Verdict.TAKE

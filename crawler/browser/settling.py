@@ -20,6 +20,7 @@ DEEPEST_FRAME = 4
 _LOOK_SECONDS = 0.5
 _FRAME_SECONDS = 5.0  # for a frame beside other content
 _ERROR_PAGE_SECONDS = 1.0
+_GATE_SECONDS = 6.0  # for an error page with little to read and a timer running
 _BEFORE_ACTION_SECONDS = 3.0  # an action goes on to wait for its own element
 
 
@@ -68,10 +69,11 @@ class Settler:
     async def _watch(self, document: Document, key: str, deadline: float, wait_for: str | None, scroll: bool) -> Copy:
         whole_page, began = key == "0", time.monotonic()
         content_since, busy, force, searched = None, False, False, False
+        grace = _ERROR_PAGE_SECONDS
         while True:
             head = self._gate.head if whole_page else None
             # An error page is given a moment, since a gate may be about to reload it.
-            end = min(deadline, began + _ERROR_PAGE_SECONDS) if head and head.status >= 400 else deadline
+            end = min(deadline, began + grace) if head and head.status >= 400 else deadline
             self._traffic.changed.clear()
             sight = await document.look(
                 wait=0 if force or busy else 1000 * max(min(_LOOK_SECONDS, end - time.monotonic()), 0),
@@ -79,7 +81,8 @@ class Settler:
                 drawing=self._tab.drawing, screens=self._profile.scroll if scroll else 0,
             )  # fmt: skip
             now, requests = time.monotonic(), self._traffic.outstanding(document.frame)
-            if sight.wants_frames or not sight.quiet:
+            grace = _GATE_SECONDS if sight.level < Level.FULL and (sight.timers or sight.leaving) else grace
+            if sight.wants_frames:
                 self._tab.draw()
             content_since = (content_since or now) if sight.level >= Level.THIN else None
             turned_away = whole_page and self._gate.turned_away is not None and sight.level < Level.FULL

@@ -16,6 +16,8 @@ Event = dict[str, Any]
 
 _CAN_CHANGE_TEXT = frozenset({"Document", "Fetch", "XHR", "Script", "Stylesheet", "EventSource"})
 _CACHE_BUSTER = re.compile(r"\d{7,}")
+_NUMBER = re.compile(r"\d+")
+_MOST_NUMBERED = 8  # requests in a row that differ only in a number, before they count as a poll
 _POLLING_GAP = 6.0
 _BY_US = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_CLIENT")
 
@@ -28,7 +30,13 @@ class _Request:
     loader: str
     likeness: int  # the same for each round of a poll
     began: float
+    repeat: bool
     lasting: bool
+
+
+def _series(url: str) -> int:
+    path, _, query = url.partition("?")
+    return hash(f"{path}?{_NUMBER.sub('', query)}")
 
 
 class Traffic:
@@ -57,6 +65,7 @@ class Traffic:
         failed, passing = self._failed.get(frame, (None, False))
         return Outstanding(
             fresh=min((now - request.began for request in others if not request.lasting), default=None),
+            repeat=min((now - request.began for request in others if request.repeat), default=None),
             lasting=any(request.lasting for request in others) or now < self._polled_at.get(frame, 0),
             document=len(own) > len(others),
             failed=failed,
@@ -88,11 +97,14 @@ class Traffic:
         elif not self._loaders:
             return  # the last page's
         likeness = hash((_CACHE_BUSTER.sub("", url), _CACHE_BUSTER.sub("", event["request"].get("postData", ""))))
-        repeat = kind in ("Fetch", "XHR") and self._finished[likeness] >= 2
+        repeat = kind in ("Fetch", "XHR") and (
+            self._finished[likeness] >= 2 or self._finished[_series(url)] >= _MOST_NUMBERED
+        )
         if repeat:
             self._polled_at[frame] = time.monotonic() + _POLLING_GAP
         lasting = repeat or kind == "EventSource"
-        self._pending[event["requestId"]] = _Request(url, kind, frame, loader, likeness, time.monotonic(), lasting)
+        request = _Request(url, kind, frame, loader, likeness, time.monotonic(), repeat, lasting)
+        self._pending[event["requestId"]] = request
 
     def _answered(self, request: _Request, response: Event) -> None:
         if request.kind == "Document":
@@ -122,7 +134,7 @@ class Traffic:
 
     def _ended(self, key: str, request: _Request, error: str | None) -> None:
         del self._pending[key]
-        self._finished[request.likeness] += 1
+        self._finished.update((request.likeness, _series(request.url)))
         if error and not error.startswith(_BY_US):
             if request.kind == "Document" and request.frame == self._main_frame:
                 self.error = request.url, error

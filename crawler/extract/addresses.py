@@ -11,6 +11,7 @@ LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data
 SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 # An address in a srcset may hold commas, so only a comma after a descriptor or before a space ends one.
 CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,9}(?:\.\d{1,9})?)[wx]\s*(?:,|$)|,\s|\s*$)")
+LOGIN = re.compile(r"^(https?://)[^/?#]*@")
 MAX_SOURCE_SET = 4000
 
 
@@ -37,6 +38,8 @@ class Addresses:
                 found = join_url(self.base, page)
             except ValueError:
                 found = ""
+            if "@" in found:  # a script that copies the page's own address copies its login too
+                found = LOGIN.sub(r"\1", found)
             self._known[page] = found
         return found + sign + fragment if found.startswith(schemes) else None
 

@@ -42,7 +42,7 @@ class Assembly:
 
     def _complete(self, document: Document, addresses: Addresses, depth: int) -> None:
         resolve_links(document, addresses)
-        for holder in list(document.iter_elements(("iframe", "frame"))) if self._frames else ():
+        for holder in list(document.iter_elements(("iframe", "frame", "object"))) if self._frames else ():
             if not (frame := self._frames.pop(holder.attr(FRAME_ATTRIBUTE) or "", None)):
                 continue
             if depth == MAX_FRAME_DEPTH:

@@ -1,0 +1,2 @@
+// A chunk of its own, loaded on demand.
+export default { template: "<p>The last part of the ledger came in a chunk of its own.</p>" };
