@@ -44,8 +44,7 @@ function tally(top, shadowOf) {
     } else if (node.nodeType === Node.ELEMENT_NODE && !matches(node, NOT_TEXT)) {
       const is = (selector) => matches(node, selector);
       let kind = around;
-      // A menu whose end tag is missing holds the rest of the page.
-      const furniture = is(FURNITURE) && !Element.prototype.querySelector.call(node, "main, article h1");
+      const furniture = is(FURNITURE) && !holdsPage(node);
       if (node !== top && (furniture || (around === "prose" && floatsOver(node)))) kind = "furniture";
       else if (around === "prose" && is("h1, h2, h3, h4, h5, h6, header")) kind = "headings";
       else if (around === "prose" && is("a[href]")) kind = "links";
@@ -54,6 +53,22 @@ function tally(top, shadowOf) {
     }
   }
   return count;
+}
+
+// As a menu does whose end tag is missing, or a dialog that is all there is to a page.
+function holdsPage(element) {
+  const has = (selector) => Element.prototype.querySelector.call(element, selector);
+  return !!(has("main") || (has("h1") && has("p ~ p") && !/cookie|consent/i.test(element.textContent)));
+}
+
+// Whether the server sent content that no script has brought out. Extraction can do that in their place.
+function hasReserve() {
+  const plenty = (text) => text.replace(/\s+/g, "").length > 2 * FULL_AT;
+  const words = (markup) => markup.replace(/<(style|script)\b[^]*?(<\/\1>|$)|<[^<>]*>/gi, "");
+  if ([...document.querySelectorAll("body noscript")].some((element) => plenty(words(element.textContent)))) return true;
+  return [...document.querySelectorAll("div[hidden][id^='S:'], body:has(h1), main")].some((element) => {
+    return !showsText(element) && plenty(Array.from(element.querySelectorAll("p"), (p) => p.textContent).join(""));
+  });
 }
 
 // A banner or a plea for consent, but not an application that is fixed over the whole window.

@@ -120,6 +120,7 @@ class Page {
       placeholder: placeholder || promising,
       parsed,
       brief,
+      reserve: level < THIN && parsed && performance.now() > this.grewAt + 400 && hasReserve(),
       changed: this.changes > 0,
       timers: this.holds(report, promising ? SCANT : level),
       leaving,
@@ -168,7 +169,8 @@ class Page {
       // What observes sizes hears nothing until a frame is drawn.
       sight.timers ||= sight.wants_frames && !options.drawing && sight.level < FULL;
       const frames = sight.level === BLANK && !sight.placeholder && this.frames().length;
-      const waiting = !sight.parsed || sight.leaving || sight.awaited || (sight.level === BLANK && sight.scripted && !frames);
+      const shell = sight.level === BLANK && sight.scripted && !frames;
+      const waiting = !sight.parsed || sight.leaving || sight.awaited || shell;
       sight.quiet = !waiting && !sight.timers;
       if (sight.quiet || performance.now() >= end || (sight.wants_frames && !options.drawing)) break;
       const rest = Math.min(sight.timers && sight.level ? pause : 100, end - performance.now());
@@ -202,7 +204,8 @@ class Page {
   }
 
   storage() {
-    return Object.entries(localStorage).map(([name, value]) => ({ name: name.toWellFormed(), value: value.toWellFormed() }));
+    const entries = Object.entries(localStorage);
+    return entries.map(([name, value]) => ({ name: name.toWellFormed(), value: value.toWellFormed() }));
   }
 
   retire(signedIn) {

@@ -21,6 +21,7 @@ class Sight(Struct, frozen=True):
     media_type: str
     level: Level
     brief: bool  # thin, and no more than a notice to wait could be
+    reserve: bool  # it has stayed without content for a moment, but its markup holds some out of sight
     changed: bool  # since it was first looked at
     parsed: bool
     timers: bool  # one is due soon enough to wait for
@@ -65,6 +66,7 @@ _REQUEST_SECONDS = {Level.THIN: 10.0, Level.FULL: 4.0}
 _LASTING_SECONDS = {Level.THIN: 3.0, Level.FULL: 0.4}
 _PROMISED_SECONDS = 15.0
 _SAME_MOMENT = 0.1
+_BROKEN_SECONDS = 3.0  # for a shell that has met an error and waits for nothing that we know of
 LONGEST_SETTLING = 15.0  # for a page with content that never stops growing
 
 
@@ -85,8 +87,12 @@ def waits_for_requests(sight: Sight, requests: Outstanding) -> bool:
 def judge(sight: Sight, requests: Outstanding, *, settling: float, out_of_time: bool) -> Verdict:
     """`settling` is how long the page has had content, or has had since we last did something to it."""
     waiting = waits_for_requests(sight, requests)
+    at_rest = sight.parsed and not (waiting or sight.timers or sight.leaving)
+    if sight.reserve and not sight.awaited and (at_rest or out_of_time):
+        return Verdict.TAKE_UNSETTLED
     if sight.awaited or sight.level is Level.BLANK:
-        can_change = sight.scripted or waiting or not sight.quiet
+        given_up = at_rest and (sight.broken or requests.failed) and sight.idle > _BROKEN_SECONDS and not sight.awaited
+        can_change = (sight.scripted or waiting or not sight.quiet) and not given_up
         return Verdict.WAIT if can_change and not out_of_time else Verdict.EMPTY
     # A script that stalls the parser of a full page is waited for as any other request is.
     stalled = not sight.parsed and not waiting and sight.level is Level.FULL and requests.fresh is not None

@@ -94,7 +94,9 @@ def _core(page: Page, kept: Sequence[bool]) -> Box:
 def _keep_running_text(page: Page, kept: list[bool], core: Box, chances: Sequence[float]) -> None:
     """Keep the listings, tables and paragraphs of the core's region, unless their author set them apart."""
     trunk = [box for box in page.boxes if box.start <= core.start and core.end <= box.end]
-    region = next((box for box in trunk if box.tag in DECLARED or box.element.attr("role") == "main"), core)
+    small_page = len(page.blocks) <= FEW_BLOCKS
+    declared = (box for box in trunk if box.tag in DECLARED or box.element.attr("role") == "main")
+    region = next(declared, trunk[0] if small_page else core)
     apart: dict[Box | None, Apart] = dict.fromkeys(trunk[trunk.index(region) :], Apart.NOT)
     for box in page.boxes:
         if box.parent in apart and box not in apart:
@@ -167,4 +169,5 @@ def _keep_headings(page: Page, kept: list[bool], core: Box) -> None:
     headline = page.blocks[page.headline]
     if headline.box.tag == "h1" and page.headline < core.end and not headline.linked:
         technical = any(block.box.tag == "pre" for block in page.blocks[core.start : core.end])
-        kept[page.headline] |= technical or not page.title_words.issuperset(page.words[page.headline])
+        repeated = page.title_words.issuperset(page.words[page.headline])
+        kept[page.headline] |= technical or not repeated or len(page.blocks) <= FEW_BLOCKS

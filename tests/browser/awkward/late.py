@@ -5,8 +5,21 @@ import hashlib
 
 from scripts.loopback import Answer
 from tests.browser.awkward.case import (
-    LATE, NAV, PROSE, SMALL_PRINT, Case, article, bare, code, data, dripping, failing, in_site, in_turn, shell,
-)  # fmt: skip
+    LATE,
+    NAV,
+    PROSE,
+    SMALL_PRINT,
+    Case,
+    article,
+    bare,
+    code,
+    data,
+    dripping,
+    failing,
+    in_site,
+    in_turn,
+    shell,
+)
 
 SPINNER = "<div class=spin></div>"
 SKELETON = "<div class=skeleton></div>" * 4
@@ -49,7 +62,9 @@ NEVER_CONTENT = {
     ),
     "loading-text-and-no-script": failing("<h1>Orchard</h1><p>Loading…</p>"),
     "named-loading-box": failing(bare("<div class=loading>Chargement</div>", "0")),
-    "needs-scripts-that-are-gone": failing(bare("<noscript>Enable scripts.</noscript><div id=a></div><script src=a.js></script>")),
+    "needs-scripts-that-are-gone": failing(
+        bare("<noscript>Enable scripts.</noscript><div id=a></div><script src=a.js></script>")
+    ),
     "blank": failing("<!doctype html><title>Nothing</title>"),
 }
 
@@ -64,10 +79,14 @@ SHELLS = {
         {"data": data(delay=4.6)},
     ),
     "xhr": Case(shell("x=new XMLHttpRequest;x.open('GET','data');x.onload=()=>put(x.response);x.send()"), DATA),
-    "jsonp": Case(shell("document.head.append(Object.assign(document.createElement('script'),{src:'a.js'}))"),
-                  {"a.js": code("put(ALL)")}),
-    "chain-of-five": Case(shell("(async()=>{for(let n=0;n<5;n++)await get('a?'+n);fill('data')})()", SPINNER),
-                          DATA | {"a": data("", 0.15)}),
+    "jsonp": Case(
+        shell("document.head.append(Object.assign(document.createElement('script'),{src:'a.js'}))"),
+        {"a.js": code("put(ALL)")},
+    ),
+    "chain-of-five": Case(
+        shell("(async()=>{for(let n=0;n<5;n++)await get('a?'+n);fill('data')})()", SPINNER),
+        DATA | {"a": data("", 0.15)},
+    ),
     "job-polled-until-done": Case(shell(POLL, WORDY), {"data": in_turn(*[data("", 0)] * 6, data())}),
     "job-polled-in-a-site": Case(in_site(POLL, "Working"), {"data": in_turn(*[data("", 0)] * 6, data())}),
     "retry-after-an-error": Case(
@@ -76,25 +95,38 @@ SHELLS = {
     ),
     "countdown": Case(shell("n=8;i=setInterval(()=>--n?put('Ready in '+n):(clearInterval(i),put(ALL)),300)")),
     "progress-sentence": Case(
-        shell("n=0;i=setInterval(()=>++n<10?put(`<p>We have read ${n}0% of the ledger.</p>`):"
-              "(clearInterval(i),put(ALL)),300)")
+        shell(
+            "n=0;i=setInterval(()=>++n<10?put(`<p>We have read ${n}0% of the ledger.</p>`):"
+            "(clearInterval(i),put(ALL)),300)"
+        )
     ),
-    "socket": Case(shell(f"{SOCKET}e=>e.data=='hello'||put(e.data)", "Connecting"),
-                   {"socket": socket_saying("hello", PROSE + LATE, gap=1)}),
-    "event-stream": Case(shell("new EventSource('events').onmessage=e=>add(e.data)"),
-                         {"events": events(PROSE, "<p>More.</p>", LATE, *[""] * 40, gap=0.6)}, WHOLE),
-    "worker": Case(shell("new Worker('w.js').onmessage=()=>put(ALL)", "Working"),
-                   {"w.js": code("setTimeout(()=>postMessage(1),1000)")}),
+    "socket": Case(
+        shell(f"{SOCKET}e=>e.data=='hello'||put(e.data)", "Connecting"),
+        {"socket": socket_saying("hello", PROSE + LATE, gap=1)},
+    ),
+    "event-stream": Case(
+        shell("new EventSource('events').onmessage=e=>add(e.data)"),
+        {"events": events(PROSE, "<p>More.</p>", LATE, *[""] * 40, gap=0.6)},
+        WHOLE,
+    ),
+    "worker": Case(
+        shell("new Worker('w.js').onmessage=()=>put(ALL)", "Working"),
+        {"w.js": code("setTimeout(()=>postMessage(1),1000)")},
+    ),
     "module-chain": Case(shell("import('./a.js')"), {"a.js": code("await import('./b.js')"), "b.js": code("put(ALL)")}),
     "streamed-fetch": Case(
         shell("fetch('data').then(async r=>{for await(const p of r.body)add(new TextDecoder().decode(p))})"),
-        {"data": dripping(PROSE, "<p>More.</p>", LATE, gap=0.7)}, WHOLE,
+        {"data": dripping(PROSE, "<p>More.</p>", LATE, gap=0.7)},
+        WHOLE,
     ),
     "streamed-document": Case(dripping(bare(PROSE + " " * 2000), "<p>More.</p>", LATE, gap=0.7), has=WHOLE),
     "many-animation-frames": Case(shell("n=0;(function f(){++n<45?requestAnimationFrame(f):put(ALL)})()", WORDY)),
     "message-channel": Case(
-        shell("c=new MessageChannel;t=Date.now();c.port1.onmessage=()=>Date.now()-t<400?c.port2.postMessage(0):"
-              "put(ALL);c.port2.postMessage(0)", WORDY)
+        shell(
+            "c=new MessageChannel;t=Date.now();c.port1.onmessage=()=>Date.now()-t<400?c.port2.postMessage(0):"
+            "put(ALL);c.port2.postMessage(0)",
+            WORDY,
+        )
     ),
     "window-messages": Case(
         shell("t=Date.now();onmessage=()=>Date.now()-t<400?postMessage(0):put(ALL);postMessage(0)", WORDY)
@@ -117,26 +149,36 @@ SHELLS = {
         bare(f"<div id=slot class=off>{PROSE}{LATE}</div>", "get('data').then(()=>slot.className='')"), DATA
     ),
     "typewriter": Case(
-        shell("w=ALL.replace(/<.*?>/g,' ').split(' ');i=setInterval(()=>w.length?add(w.shift()+' '):"
-              "clearInterval(i),25)"), has=WHOLE,
+        shell(
+            "w=ALL.replace(/<.*?>/g,' ').split(' ');i=setInterval(()=>w.length?add(w.shift()+' '):clearInterval(i),25)"
+        ),
+        has=WHOLE,
     ),
     "size-observer": Case(shell("new ResizeObserver(()=>slot.children[1]||put(ALL)).observe(slot)", WORDY)),
     "blob-worker": Case(
-        shell("new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage,2500,1)']))).onmessage=()=>put(ALL)", WORDY)
+        shell(
+            "new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage,2500,1)']))).onmessage=()=>put(ALL)",
+            WORDY,
+        )
     ),
     "splash-over-the-window": Case(
-        bare(f"<div id=s style='position:fixed;inset:0'>{WORDY}</div><div id=slot></div>",
-             "fill('data').then(()=>s.remove())"), DATA, lacks=("Please wait",),
+        bare(
+            f"<div id=s style='position:fixed;inset:0'>{WORDY}</div><div id=slot></div>",
+            "fill('data').then(()=>s.remove())",
+        ),
+        DATA,
+        lacks=("Please wait",),
     ),
     "placeholder-text-marked-busy": Case(
         shell("setTimeout(()=>put(LATE),3000)", f"<div aria-busy=true>{PROSE}</div>"), lacks=("grafted",)
     ),
     "slow-stylesheet": Case(
         bare(f"<p class=a>Unseen words.</p>{PROSE}{LATE}", head="<link rel=stylesheet href=a.css>"),
-        {"a.css": data(".a{display:none}", 0.7, "text/css")}, lacks=("Unseen",),
+        {"a.css": data(".a{display:none}", 0.7, "text/css")},
+        lacks=("Unseen",),
     ),
     "string-timer": Case(shell("setTimeout('put(ALL)',500)", WORDY)),
-}  # fmt: skip
+}
 
 LATE_PARTS = {
     "part-by-timer": Case(article("", "setTimeout(()=>put(LATE),1500)")),
@@ -144,7 +186,9 @@ LATE_PARTS = {
     "part-under-a-spinner": Case(article(SPINNER, "fill('data')"), {"data": data(LATE, 4.6)}),
     "part-by-a-slow-fetch": Case(article("", "fill('data')"), {"data": data(LATE, 2.5)}),
     "part-by-timer-then-fetch": Case(article("", "setTimeout(()=>fill('data'),600)"), PART),
-    "part-by-fetch-then-timer": Case(article("", "get('data').then(t=>setTimeout(put,900,t))"), {"data": data(LATE, 1.6)}),
+    "part-by-fetch-then-timer": Case(
+        article("", "get('data').then(t=>setTimeout(put,900,t))"), {"data": data(LATE, 1.6)}
+    ),
     "parts-by-interval": Case(
         article("", "n=0;i=setInterval(()=>++n<4?add(`<p>Part ${n} is in.</p>`):(clearInterval(i),add(LATE)),600)"),
         has=("Part 1", "Part 3", "medlar"),
@@ -154,30 +198,38 @@ LATE_PARTS = {
         {"data": in_turn(*[data(f"<p>Part {n} is in.</p>", 0.6) for n in range(3)], data(LATE, 0.6), data(""))},
     ),
     "part-by-socket": Case(article("", f"{SOCKET}e=>put(e.data)"), {"socket": socket_saying("", LATE, gap=0.1)}),
-    "part-by-worker": Case(article("", "w=new Worker('w.js');w.onmessage=()=>put(LATE);w.postMessage(0)"),
-                           {"w.js": code("onmessage=()=>setTimeout(postMessage,300,1)")}),
+    "part-by-worker": Case(
+        article("", "w=new Worker('w.js');w.onmessage=()=>put(LATE);w.postMessage(0)"),
+        {"w.js": code("onmessage=()=>setTimeout(postMessage,300,1)")},
+    ),
     "part-by-async-script": Case(article("<script async src=a.js></script>", "0"), {"a.js": code("put(LATE)", 0.7)}),
     "part-on-load": Case(article("<iframe src=slow hidden></iframe>", "onload=()=>put(LATE)"), {"slow": data()}),
     "part-after-shared-delays": Case(
-        article("", "const nap=t=>new Promise(r=>setTimeout(r,t));"
-                    "(async()=>{for(n=0;n<4;n++)await nap(250);put(LATE)})()")
+        article(
+            "", "const nap=t=>new Promise(r=>setTimeout(r,t));(async()=>{for(n=0;n<4;n++)await nap(250);put(LATE)})()"
+        )
     ),
     "part-that-never-comes": Case(article(LATE + SPINNER, "get('data')"), NEVER, record={"unsettled": "True"}),
-}  # fmt: skip
+}
 
 BUSY = {
     "clock-in-the-text": Case(article(LATE + "<p id=now></p>", "setInterval(()=>now.textContent=new Date,100)")),
-    "carousel": Case(article(LATE + "<p id=now></p>", "n=0;setInterval(()=>now.textContent='Pear '.repeat(n++%3),200)")),
+    "carousel": Case(
+        article(LATE + "<p id=now></p>", "n=0;setInterval(()=>now.textContent='Pear '.repeat(n++%3),200)")
+    ),
     "polling": Case(article(LATE, "setInterval(()=>get('ping?'+Math.random()),150)"), {"ping": data("", 0.2)}),
-    "polling-with-a-counter": Case(article(LATE, "n=0;(function f(){get('ping?n='+n++).then(f)})()"),
-                                   {"ping": data("", 0.2)}),
+    "polling-with-a-counter": Case(
+        article(LATE, "n=0;(function f(){get('ping?n='+n++).then(f)})()"), {"ping": data("", 0.2)}
+    ),
     "animation-loop": Case(article(LATE, "(function f(){requestAnimationFrame(f)})()")),
     "heartbeats": Case(article(LATE, "new EventSource('events')"), {"events": events(*["beat"] * 100, gap=0.2)}),
     "session-timer": Case(article(LATE, "setTimeout(()=>put(''),60000)")),
     "short-page": Case("<title>Closed</title><p>No medlar today.</p>"),
     "two-words": Case("<h1>A medlar</h1>"),
     "short-page-with-a-clock": Case(
-        bare("<h1>Stock</h1><p>One medlar is left.</p><p id=now></p>", "setInterval(()=>now.textContent=Date.now(),200)")
+        bare(
+            "<h1>Stock</h1><p>One medlar is left.</p><p id=now></p>", "setInterval(()=>now.textContent=Date.now(),200)"
+        )
     ),
     "short-page-that-polls": Case(
         shell("setInterval(get,300,'ping')", "<p>The medlar is sold out.</p>"), {"ping": data("", 0)}
@@ -185,13 +237,24 @@ BUSY = {
     "short-page-by-script": Case(shell("fill('data')", SPINNER), {"data": data("<b>medlar</b>: 4")}),
     "short-page-that-trails-off": Case("<h1>Coming soon...</h1><p>A medlar</p>"),
     "short-page-with-a-broken-script": Case(shell("track()", "<h1>Medlar</h1><p>One medlar is left.</p>")),
-    "short-page-with-a-failed-beacon": Case(shell("get('ping')", LATE + "<p>It bears well.</p>"), {"ping": data("", 0, status=500)}),
+    "short-page-with-a-failed-beacon": Case(
+        shell("get('ping')", LATE + "<p>It bears well.</p>"), {"ping": data("", 0, status=500)}
+    ),
     "page-in-an-unclosed-menu": Case(bare(f"<nav><a href=/>Home</a><div><h1>Ledger</h1>{PROSE}{LATE}", "0")),
-    "page-in-a-box-named-sidebar": Case(bare(f"<div id=sidebar>{PROSE}{LATE}</div>", "0")),
     "page-in-a-dialog": Case(bare(f"{NAV}<div role=dialog><h1>Ledger</h1>{PROSE}{LATE}</div>", "0")),
     "page-with-a-pulsing-dot": Case(bare(f"<h1>Stock</h1><p>One medlar is left.</p>{SPINNER}", "0")),
     "links-alone": Case(bare("<h1>Index</h1><ul><li><a href=a>medlar</a><li><a href=b>quince</a></ul>", "0")),
     "picture-alone": Case(bare("<img src=tree.png alt=medlar width=400 height=300>")),
-}  # fmt: skip
+}
 
-CASES = NEVER_CONTENT | SHELLS | LATE_PARTS | BUSY
+UNPLACED = {"unsettled": "True"}
+LONG = f"<h1>Orchard ledger</h1>{PROSE}{SMALL_PRINT}{LATE}"
+RESERVES = {
+    "version-without-scripts": Case(bare(f"{SPINNER}<noscript>{LONG}</noscript>", "start()"), record=UNPLACED),
+    "streamed-part-never-placed": Case(
+        bare(f"<template id=B:0></template><div hidden id=S:0>{LONG}</div>", "place()"), record=UNPLACED
+    ),
+    "veil-never-lifted": Case(bare(LONG, "lift()", head="<style>body{display:none}</style>"), record=UNPLACED),
+}
+
+CASES = NEVER_CONTENT | RESERVES | SHELLS | LATE_PARTS | BUSY

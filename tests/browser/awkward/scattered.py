@@ -1,4 +1,4 @@
-"""Pages whose content lies below the fold, in shadow roots, in frames or in folds, among things that are not content."""
+"""Pages whose content lies below the fold, in shadow roots, in frames or in folds, among other things."""
 
 from scripts.loopback import Answer
 from tests.browser.awkward.case import LATE, PROSE, SMALL_PRINT, Case, article, bare, data, shell
@@ -24,12 +24,18 @@ def when_seen(element, action):
 BELOW_THE_FOLD = {
     "observer-midway": Case(article(f"{GAP}<div id=a></div>{GAP}", when_seen("a", "a.innerHTML=LATE")), has=IN_PLACE),
     "observers-in-a-chain": Case(
-        article(f"{GAP}<div id=a></div>",
-                when_seen("a", f"if(!window.b){{add(`{GAP}<div id=b></div>`);{when_seen('b', 'b.innerHTML=LATE')}}}"))
+        article(
+            f"{GAP}<div id=a></div>",
+            when_seen("a", f"if(!window.b){{add(`{GAP}<div id=b></div>`);{when_seen('b', 'b.innerHTML=LATE')}}}"),
+        )
     ),
-    "scroll-handler": Case(article(GAP, f"onscroll=()=>{{if({NEAR_END}){{onscroll=null;get('data').then(add)}}}}"), PART),
+    "scroll-handler": Case(
+        article(GAP, f"onscroll=()=>{{if({NEAR_END}){{onscroll=null;get('data').then(add)}}}}"), PART
+    ),
     "debounced-scroll-handler": Case(
-        article(GAP, f"t=0;addEventListener('scroll',()=>{{clearTimeout(t);t=setTimeout(()=>{NEAR_END}&&put(LATE),200)}})")
+        article(
+            GAP, f"t=0;addEventListener('scroll',()=>{{clearTimeout(t);t=setTimeout(()=>{NEAR_END}&&put(LATE),200)}})"
+        )
     ),
     "shell-below-a-hero": Case(bare(f"{GAP}<div id=slot></div>", when_seen("slot", "put(ALL)"))),
     "lazy-frame": Case(article(GAP + frame("in", "loading=lazy")), {"in": LATE}, IN_PLACE),
@@ -38,51 +44,78 @@ BELOW_THE_FOLD = {
     ),
     "skipped-rendering": Case(article(f"{GAP}<section style='content-visibility:auto'>{LATE}</section>")),
     "list-in-three-batches": Case(
-        shell(BATCH + f"onscroll=()=>{{if(n<60&&{NEAR_END}&&!window.busy){{busy=1;get('data').then(()=>{{more();busy=0}})}}}}"),
-        PART, ROWS, record={"cut": "False"},
+        shell(
+            BATCH
+            + f"onscroll=()=>{{if(n<60&&{NEAR_END}&&!window.busy){{busy=1;get('data').then(()=>{{more();busy=0}})}}}}"
+        ),
+        PART,
+        ROWS,
+        record={"cut": "False"},
     ),
     "endless-list": Case(
-        bare("<div id=slot></div><div id=end></div>", BATCH + when_seen("end", "more()")), has=ROWS, record={"cut": "True"}
+        bare("<div id=slot></div><div id=end></div>", BATCH + when_seen("end", "more()")),
+        has=ROWS,
+        record={"cut": "True"},
     ),
     "list-in-a-box": Case(
-        bare("<div id=slot style='height:400px;overflow:auto'></div>",
-             BATCH + "slot.onscroll=()=>n<60&&slot.scrollTop+500>slot.scrollHeight&&more()"), has=ROWS,
+        bare(
+            "<div id=slot style='height:400px;overflow:auto'></div>",
+            BATCH + "slot.onscroll=()=>n<60&&slot.scrollTop+500>slot.scrollHeight&&more()",
+        ),
+        has=ROWS,
     ),
     "recycled-list": Case(
-        bare("<div id=slot style='height:3000px;position:relative'></div>",
-             "draw=()=>{let h='',a=scrollY/50|0;for(let n=a;n<Math.min(a+20,60);n++)"
-             "h+=`<div style='position:absolute;top:${n*50}px'>Row ${n} of the ledger.</div>`;put(h)};"
-             "addEventListener('scroll',draw);draw()"), has=ROWS,
+        bare(
+            "<div id=slot style='height:3000px;position:relative'></div>",
+            "draw=()=>{let h='',a=scrollY/50|0;for(let n=a;n<Math.min(a+20,60);n++)"
+            "h+=`<div style='position:absolute;top:${n*50}px'>Row ${n} of the ledger.</div>`;put(h)};"
+            "addEventListener('scroll',draw);draw()",
+        ),
+        has=ROWS,
     ),
     "recycled-table": Case(
-        bare("<div id=box style='height:400px;overflow:auto'><div style='height:2400px'><table id=t>"
-             "<thead><tr><th>Name<th>Crop<tbody id=slot></table></div></div>",
-             "draw=()=>{let h='',a=box.scrollTop/40|0;for(let n=a;n<Math.min(a+12,60);n++)"
-             "h+=`<tr style='height:38px'><td>Row ${n} of it<td>${n} kg`;put(h);t.style.translate=`0 ${a*40}px`};"
-             "box.addEventListener('scroll',draw);draw()"), has=ROWS,
+        bare(
+            "<div id=box style='height:400px;overflow:auto'><div style='height:2400px'><table id=t>"
+            "<thead><tr><th>Name<th>Crop<tbody id=slot></table></div></div>",
+            "draw=()=>{let h='',a=box.scrollTop/40|0;for(let n=a;n<Math.min(a+12,60);n++)"
+            "h+=`<tr style='height:38px'><td>Row ${n} of it<td>${n} kg`;put(h);t.style.translate=`0 ${a*40}px`};"
+            "box.addEventListener('scroll',draw);draw()",
+        ),
+        has=ROWS,
     ),
-}  # fmt: skip
+}
 
 SHADOWS = {
-    "declared-root": Case(article(f"<x-a><template shadowrootmode=open>{LATE}<slot></slot></template>{QUINCE}</x-a>"),
-                          has=("medlar", "quince")),
+    "declared-root": Case(
+        article(f"<x-a><template shadowrootmode=open>{LATE}<slot></slot></template>{QUINCE}</x-a>"),
+        has=("medlar", "quince"),
+    ),
     "closed-declared-root-alone": Case(bare(f"<x-a><template shadowrootmode=closed>{PROSE}{LATE}</template></x-a>")),
     "named-slots": Case(
-        article(f"<x-a id=a><div slot=z>{QUINCE}</div><div slot=y>{LATE}</div><p slot=x>Unslotted words.</p></x-a>",
-                "a.attachShadow({mode:'closed'}).innerHTML='<slot name=y>Fallback</slot><slot name=z></slot>'"),
-        has=("medlar", "quince"), lacks=("Unslotted", "Fallback"),
+        article(
+            f"<x-a id=a><div slot=z>{QUINCE}</div><div slot=y>{LATE}</div><p slot=x>Unslotted words.</p></x-a>",
+            "a.attachShadow({mode:'closed'}).innerHTML='<slot name=y>Fallback</slot><slot name=z></slot>'",
+        ),
+        has=("medlar", "quince"),
+        lacks=("Unslotted", "Fallback"),
     ),
     "roots-within-roots": Case(
-        shell("r=slot.attachShadow({mode:'closed'});r.innerHTML='<x-b></x-b><p hidden>Unseen</p>';"
-              "get('data').then(t=>r.firstChild.attachShadow({mode:'closed'}).innerHTML=t)"),
-        {"data": data()}, lacks=("Unseen",),
+        shell(
+            "r=slot.attachShadow({mode:'closed'});r.innerHTML='<x-b></x-b><p hidden>Unseen</p>';"
+            "get('data').then(t=>r.firstChild.attachShadow({mode:'closed'}).innerHTML=t)"
+        ),
+        {"data": data()},
+        lacks=("Unseen",),
     ),
-    "frame-in-a-root": Case(article("", f"slot.attachShadow({{mode:'closed'}}).innerHTML=`{frame('in')}`"), {"in": LATE}),
-}  # fmt: skip
+    "frame-in-a-root": Case(
+        article("", f"slot.attachShadow({{mode:'closed'}}).innerHTML=`{frame('in')}`"), {"in": LATE}
+    ),
+}
 
 FRAMES = {
-    "frames-within-frames": Case(article(frame("OTHER/a")), {"a": QUINCE + frame("b"), "b": LATE},
-                                 ("grafted", "quince", "medlar", "ledger ends")),
+    "frames-within-frames": Case(
+        article(frame("OTHER/a")), {"a": QUINCE + frame("b"), "b": LATE}, ("grafted", "quince", "medlar", "ledger ends")
+    ),
     "srcdoc": Case(article(f"<iframe srcdoc='{LATE}'></iframe>"), has=IN_PLACE),
     "sandboxed-frame": Case(article(frame("OTHER/in", "sandbox")), {"in": LATE}, IN_PLACE),
     "sandboxed-srcdoc": Case(article(f"<iframe sandbox srcdoc='{LATE}'></iframe>"), has=IN_PLACE),
@@ -93,33 +126,48 @@ FRAMES = {
     "frameset": Case("<frameset cols='30%,*'><frame src=a><frame src=b></frameset>", {"a": QUINCE, "b": PROSE + LATE}),
     "object": Case(article("<object data=in width=600 height=300></object>"), {"in": LATE}, IN_PLACE),
     "links-in-a-frame": Case(
-        article(frame("OTHER/deep/in")), {"deep/in": "<p>The pickers wrote of <a href=tree>the medlar</a> too.</p>"},
+        article(frame("OTHER/deep/in")),
+        {"deep/in": "<p>The pickers wrote of <a href=tree>the medlar</a> too.</p>"},
         (r"\(http://[\d.:]+/links-in-a-frame/deep/tree\)",),
     ),
     "frames-not-for-reading": Case(
-        article(LATE + frame("in", "hidden") + "<iframe src=in width=1 height=1></iframe>" + frame("gone") + frame("no")),
-        {"in": QUINCE, "no": Answer(QUINCE, headers={"X-Frame-Options": "DENY"})}, lacks=("quince", "Not found"),
+        article(
+            LATE + frame("in", "hidden") + "<iframe src=in width=1 height=1></iframe>" + frame("gone") + frame("no")
+        ),
+        {"in": QUINCE, "no": Answer(QUINCE, headers={"X-Frame-Options": "DENY"})},
+        lacks=("quince", "Not found"),
     ),
-}  # fmt: skip
+}
 
 FOLDS = {
-    "details": Case(article(f"<details><summary>What else grows?</summary>{LATE}</details>"), has=("else grows", "medlar")),
+    "details": Case(
+        article(f"<details><summary>What else grows?</summary>{LATE}</details>"), has=("else grows", "medlar")
+    ),
     "tab-panels": Case(
-        article(f"<div role=tablist><button role=tab>One</button><button role=tab>Two</button></div>"
-                f"<div role=tabpanel>{QUINCE}</div><div role=tabpanel hidden>{LATE}</div>"), has=("quince", "medlar"),
+        article(
+            f"<div role=tablist><button role=tab>One</button><button role=tab>Two</button></div>"
+            f"<div role=tabpanel>{QUINCE}</div><div role=tabpanel hidden>{LATE}</div>"
+        ),
+        has=("quince", "medlar"),
     ),
     "accordion": Case(article(f"<button aria-expanded=false>More trees</button><div class=off>{LATE}</div>")),
     "unreachable-text": Case(
-        article(f"{LATE}<p class=off>Unseen one.</p><p style='visibility:hidden'>Unseen two.</p>"
-                "<p style='position:absolute;left:-9999px'>Unseen three.</p><p style='font-size:0'>Unseen four.</p>"
-                "<template><p>Unseen five.</p></template><noscript>Unseen six.</noscript>"
-                "<p class=tiny>Unseen seven.</p><p style='text-indent:-9999px'>Unseen eight.</p>",
-                head="<style>.tiny{font-size:0}</style>"), lacks=("Unseen",),
+        article(
+            f"{LATE}<p class=off>Unseen one.</p><p style='visibility:hidden'>Unseen two.</p>"
+            "<p style='position:absolute;left:-9999px'>Unseen three.</p><p style='font-size:0'>Unseen four.</p>"
+            "<template><p>Unseen five.</p></template><noscript>Unseen six.</noscript>"
+            "<p class=tiny>Unseen seven.</p><p style='text-indent:-9999px'>Unseen eight.</p>",
+            head="<style>.tiny{font-size:0}</style>",
+        ),
+        lacks=("Unseen",),
     ),
     "faded-in": Case(article(f"<div style='opacity:0;transition:opacity 1s'>{LATE}</div>")),
     "late-consent-over-a-shell": Case(
-        bare(f"<div id=slot></div><div style='position:fixed;inset:0;background:#fff'>{CONSENT}</div>",
-             "setTimeout(()=>put(ALL),3000)"), lacks=("cookies",),
+        bare(
+            f"<div id=slot></div><div style='position:fixed;inset:0;background:#fff'>{CONSENT}</div>",
+            "setTimeout(()=>put(ALL),3000)",
+        ),
+        lacks=("cookies",),
     ),
     "consent-over-an-inert-page": Case(
         bare(f"<div aria-hidden=true inert>{PROSE}{LATE}</div><dialog id=d>{CONSENT}</dialog>", "d.showModal()"),
@@ -127,13 +175,20 @@ FOLDS = {
     ),
     "consent-in-a-frame": Case(
         article(LATE, after="<iframe src=OTHER/in style='position:fixed;inset:0;width:100%;height:100%'></iframe>"),
-        {"in": CONSENT}, lacks=("cookies",),
+        {"in": CONSENT},
+        lacks=("cookies",),
     ),
     "consent-in-a-root": Case(
-        article(LATE, f"c.attachShadow({{mode:'open'}}).innerHTML=`<div style='position:fixed;bottom:0'>{CONSENT}</div>`",
-                after="<div id=c></div>"), lacks=("cookies",),
+        article(
+            LATE,
+            f"c.attachShadow({{mode:'open'}}).innerHTML=`<div style='position:fixed;bottom:0'>{CONSENT}</div>`",
+            after="<div id=c></div>",
+        ),
+        lacks=("cookies",),
     ),
-    "menus-and-small-print": Case(article(LATE, after=f"<footer>{SMALL_PRINT}</footer>"), lacks=("About us", "society")),
-}  # fmt: skip
+    "menus-and-small-print": Case(
+        article(LATE, after=f"<footer>{SMALL_PRINT}</footer>"), lacks=("About us", "society")
+    ),
+}
 
 CASES = BELOW_THE_FOLD | SHADOWS | FRAMES | FOLDS
