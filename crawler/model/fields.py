@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-FieldType = Literal["text", "number", "price", "date", "bool", "url", "rows"]
+FieldType = Literal["text", "number", "price", "date", "bool", "url", "exists", "rows"]
 
 
 class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -22,6 +22,7 @@ class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     pattern: str | None = None  # narrows the text to its first group, or to the whole match
     type: FieldType = "text"
     all: bool = False  # a list of every match
+    struck: bool = False  # read the former price, which is struck through, and not the present one
     fields: "dict[str, Field]" = {}  # of each row
 
 

@@ -1,0 +1,65 @@
+"""One response, as fields are read from it. Each view of it is made when a field first needs it."""
+
+from functools import cached_property
+from typing import Any
+
+import orjson
+from turbohtml import Document
+
+from crawler.extract.addresses import Addresses
+from crawler.extract.assembly import Assembly, body_of
+from crawler.extract.decoding import parse_html, text_of
+from crawler.extract.fields.customs import Customs
+from crawler.extract.fields.missing import Missing
+from crawler.extract.fields.paths import Graph
+from crawler.extract.metadata import describe
+from crawler.extract.stand_ins import place_streamed_parts
+from crawler.model.page import HTML_TYPES, Content, Snapshot
+from crawler.model.url import hostname_of
+
+CURRENCY_MARKUP = "[itemprop=priceCurrency], meta[property$='price:currency']"
+
+
+class Source:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.is_html = snapshot.media_type in HTML_TYPES
+
+    @cached_property
+    def _assembly(self) -> Assembly:
+        if not self.is_html:
+            raise Missing(f"the response is {self.snapshot.media_type}, not HTML")
+        assembly = Assembly(self.snapshot)
+        place_streamed_parts(body_of(assembly.document))
+        return assembly
+
+    @property
+    def document(self) -> Document:
+        return self._assembly.document
+
+    @cached_property
+    def addresses(self) -> Addresses:
+        return self._assembly.addresses if self.is_html else Addresses(parse_html("", None), self.snapshot.url)
+
+    @cached_property
+    def metadata(self) -> Content:
+        return describe(self.document, self.addresses, self.snapshot.headers) if self.is_html else Content()
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.metadata.json_ld)
+
+    @cached_property
+    def json(self) -> Any:
+        try:
+            return orjson.loads(text_of(self.snapshot.body, self.snapshot.charset))
+        except (orjson.JSONDecodeError, UnicodeDecodeError):
+            raise Missing("the response is not JSON") from None
+
+    @cached_property
+    def customs(self) -> Customs:
+        marked = self.document.select(CURRENCY_MARKUP) if self.is_html else []
+        stated = [element.attr("content") or element.text for element in marked]
+        stated += [str(thing.get("priceCurrency", "")) for things in self.graph.levels for thing in things]
+        currencies = tuple({code.strip().upper() for code in stated if code})
+        return Customs.of(self.metadata.language, hostname_of(self.snapshot.url), currencies)
