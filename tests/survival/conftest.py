@@ -11,8 +11,6 @@ from scripts.faults.processes import is_alive, open_census
 from scripts.faults.site import number_of, open_site
 from scripts.faults.verdict import Verdict, judge
 
-TABS = 3
-
 
 class Crawl:
     def __init__(self, command, census, site):
@@ -43,8 +41,8 @@ class Crawl:
         wait_for(lambda: any(number_of(visit.path) >= limit for visit in self.site.asked))
         self.census.take(self.supervisor)
 
-    def start(self):
-        self.supervisor = self.command.spawn("start", "urls.txt", "--delay", "0", "--tabs", str(TABS))
+    def start(self, *, tabs=3):
+        self.supervisor = self.command.spawn("start", "urls.txt", "--delay", "0", "--tabs", str(tabs))
 
     def resume(self):
         self.supervisor = self.command.spawn("resume")

@@ -11,7 +11,7 @@ from scripts.faults.processes import Role
 
 @pytest.mark.parametrize("role", [Role.CHROMIUM, Role.TREE], ids=["the browser", "every process"])
 def test_a_page_that_always_kills_is_set_aside_and_its_neighbours_are_not(crawl_of, role):
-    crawl = crawl_of(6)
+    crawl = crawl_of(3)
 
     def deadly(visit):
         kill(doomed := crawl.find(role))

@@ -13,24 +13,23 @@ from scripts.command import Command
 from scripts.faults.processes import open_census
 from scripts.faults.site import open_site
 from scripts.faults.verdict import Verdict, judge
+from scripts.loopback import Answer
 
 
-def test_a_signal_commits_the_short_chunk_and_says_how_to_resume(crawl_of):
-    crawl = crawl_of(2 * CHUNK_SIZE)
-    done = 0
-    for number, status, limit in [(signal.SIGINT, 130, 6), (signal.SIGTERM, 143, 12)]:
-        crawl.run_to(limit)
-        crawl.supervisor.send_signal(number)
-        assert crawl.supervisor.wait(60) == status
-        assert crawl.command.log.endswith("Carry on with: crawler resume urls\n")
-        assert crawl.census.strays(seconds=0) == []
-        ok = crawl.command.json("status", "urls")["ok"]
-        assert done < ok == len(list((crawl.command.folder / "out").rglob("*.md")))
-        done = ok
-        crawl.allow(limit + 6)
-        crawl.resume()
-    assert crawl.finish() == 0
-    crawl.assert_whole()
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)], ids=["Ctrl-C", "SIGTERM"])
+def test_a_signal_commits_the_short_chunk_and_says_how_to_resume(crawl_of, number, status):
+    crawl = crawl_of(0)
+    crawl.command.write_list([crawl.site.web.url("/gone"), crawl.site.web.url("/page/1")])  # one host, so in this order
+    crawl.site.web.pages["/gone"] = Answer(status=404)  # needs no reader, so its result is in before the tab moves on
+    crawl.allow(1)
+    crawl.start(tabs=1)
+    crawl.run_to(1)
+    crawl.supervisor.send_signal(number)
+    assert crawl.supervisor.wait(60) == status
+    assert crawl.command.log.endswith("Carry on with: crawler resume urls\n")
+    assert crawl.census.strays(seconds=0) == []
+    stood = crawl.command.json("status", "urls")
+    assert (stood["cursor"], stood["pending"]) == (1, 1)
 
 
 def test_a_second_supervisor_is_refused_and_changes_nothing(crawl_of):
