@@ -4,6 +4,7 @@
 //   invisible  visibility: hidden. "visible" marks a descendant that shows all the same
 //   clipped    moved off the page or shrunk to nothing, as text for screen readers is
 //   fixed      floats over the page
+//   struck     has a line through it, as a former price does
 //   block      an inline tag on a line of its own
 //   apart      an inline tag in a box of its own, beside its neighbours
 //   inline     a div that runs on in its line
@@ -81,6 +82,7 @@ function markPage(roots) {
     const found = [];
     const visible = style.visibility === "visible";
     if (visible !== parent.visible) found.push(visible ? "visible" : "invisible");
+    if (style.textDecorationLine.includes("line-through")) found.push("struck");
     let keepsLines = parent.keepsLines;
     if (display !== "inline" || !firstChild.call(element)) {
       if (!parent.plainTokens && tag !== "pre" && (display !== "inline" || element.textContent.includes("\n"))) {
@@ -94,7 +96,8 @@ function markPage(roots) {
       if (tag !== "body" && tag !== "html") found.push(concealment(element, style, position));
     }
     if (!firstChild.call(element)) {
-      const styled = getAttribute.call(element, "style") ?? (display !== "inline" && getAttribute.call(element, "class"));
+      const styled =
+        getAttribute.call(element, "style") ?? (display !== "inline" && getAttribute.call(element, "class"));
       if (styled && (style.fontSize === "0px" || parseFloat(style.textIndent) <= FAR)) found.push("clipped");
     }
     if (!OPAQUE.has(tag)) found.push(flow(element, tag, display, style, parent));

@@ -72,6 +72,7 @@ class Read(Struct, frozen=True):
     request: Request
     snapshot: Snapshot
     failure: Failure | None
+    values: dict[str, Any] = {}  # that actions read
 
 
 ToBrowser = Load | Warm | Cancel | Follow

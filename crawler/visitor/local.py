@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from crawler.children.folder import sweep
 from crawler.children.messages import DISTURBED, Load, Loaded, Read
+from crawler.logins.state import refreshed
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import HTML_TYPES, MAX_BODY_BYTES, TOO_LARGE
 from crawler.model.url import hostname_of
@@ -53,8 +54,12 @@ class LocalVisitor:
         loaded = await self.load(request, progress)
         progress.loaded()
         snapshot, result = loaded.snapshot, Result(failure=loaded.failure)
-        if snapshot and (snapshot.body or not loaded.failure):
-            result = await self.readers.read(Read(request, snapshot, loaded.failure))
+        if snapshot and (snapshot.body or not loaded.failure or request.profile.login):
+            result = await self.readers.read(Read(request, snapshot, loaded.failure, loaded.values))
+        if request.login and not (result.failure and result.failure.cause is Cause.LOGIN):
+            url = snapshot.url if snapshot else None
+            state = refreshed(request.login.state, cookies=loaded.cookies, storage=loaded.storage, url=url)
+            result = replace(result, login_state=state)
         if result.content:
             content = replace(result.content, cut=result.content.cut or loaded.cut)
             result = replace(result, content=content, unsettled=loaded.unsettled, attachments=loaded.attachments)

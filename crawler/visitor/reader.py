@@ -8,20 +8,37 @@ import gc
 import socket
 import sys
 
+from msgspec.structs import replace
+
 from crawler.children.framing import Unpacker, pack
 from crawler.children.messages import Read
 from crawler.children.orphan import die, die_with_parent
 from crawler.extract import extract, wall
-from crawler.model.failure import Failure
+from crawler.extract.fields.reading import read_fields
+from crawler.extract.fields.source import Source
+from crawler.logins.lapse import lapse
+from crawler.model.failure import Cause, Failure
 from crawler.model.visit import Result
 
 
 def read(message: Read) -> Result:
     request, snapshot = message.request, message.snapshot
-    content = wall(snapshot) or message.failure or extract(snapshot, request.profile)
-    if isinstance(content, Failure):
+    source, blocked = Source(snapshot), wall(snapshot)
+    if failure := lapse(request, snapshot, message.failure, None if blocked else source) or blocked:
+        return Result(failure=failure)
+    content = message.failure or extract(snapshot, request.profile)
+    if isinstance(content, Failure) and (content.cause is not Cause.NO_CONTENT or not snapshot.body):
         return Result(failure=content)
-    return Result(content=content)
+    fields, missing = read_fields(request.fields, source)
+    fields |= message.values
+    missing = {path: reason for path, reason in missing.items() if path not in message.values}
+    missing |= {name: "the script returned nothing" for name, value in message.values.items() if value is None}
+    if isinstance(content, Failure):
+        # A blank page answers "false" to every question of whether something exists.
+        if all(value is None or value is False for value in fields.values()):
+            return Result(failure=content)
+        content = source.metadata
+    return Result(content=replace(content, fields=fields, missing=missing))
 
 
 def serve(channel: socket.socket) -> None:

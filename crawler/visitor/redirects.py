@@ -3,6 +3,7 @@
 import re
 import time
 
+from crawler.logins.lapse import lapse_at
 from crawler.model.failure import Cause, Failure
 from crawler.model.url import origin_of, without_password
 from crawler.model.visit import Request
@@ -55,4 +56,6 @@ class Redirects:
             robots = Robots(answer if isinstance(answer, bytes) else b"", time.time())
         if robots.allows(url):
             return None
+        if lapsed := lapse_at(request, url):  # sign-in pages are often disallowed
+            return lapsed
         return Failure(Cause.ROBOTS, f"the page redirects to {without_password(url)}, which robots.txt disallows")

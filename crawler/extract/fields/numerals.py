@@ -27,7 +27,8 @@ _NUMERAL = re.compile(
     r"(?P<whole>[.,:] ?[-–—]{1,2}(?! ?\d))?"  # as in 1'299.– and 49,-
 )
 _SCALED = re.compile(
-    r"(?:[kKMB]|bn|tr)\b(?!\.?[čr])| ?(?:[千億亿억천]|(?i:[mb]illi[oa]\w+|thousand|mio|mrd|mln|mil|lakhs?|crores?|cr|тыс|млн)\b)"
+    r"(?:[kKMB]|bn|tr)\b| ?[千億亿억천]|"
+    r" ?(?:(?i:[mb]illi[oa]\w+|thousand|mio|mrd|mln|mil|lakhs?|crores?|cr|тыс|млн)\b)"
 )
 _GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,' ])(?:\d{3}\1)*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 

@@ -3,6 +3,7 @@
 import functools
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 from babel.numbers import get_currency_precision
 
@@ -27,7 +28,7 @@ def read_price(written: str, customs: Customs, stated: str | None = None) -> Pri
     text = _SMALL_CHANGE.sub(lambda coin: f"{'$' if coin[2] else '£'}0{POINT}{coin[1]:0>2}", text)
     found = [numeral for numeral in numerals(text) if not _SHARE.match(text, numeral.end)]
     signs = _signs_of(found, text)
-    for first, second in zip(found, found[1:], strict=False):
+    for first, second in pairwise(found):
         # In "$10–20" one sign serves both ends.
         end = max([first.end, *(sign.end() for sign in signs.get(first, ()))])
         if (first in signs) != (second in signs) and _RANGE.fullmatch(text, end, second.start):

@@ -12,6 +12,7 @@ from crawler.extract.decoding import parse_html, text_of
 from crawler.extract.fields.customs import Customs
 from crawler.extract.fields.missing import Missing
 from crawler.extract.fields.paths import Graph
+from crawler.extract.fields.shown import is_hidden
 from crawler.extract.metadata import describe
 from crawler.extract.stand_ins import place_streamed_parts
 from crawler.model.page import HTML_TYPES, Content, Snapshot
@@ -36,6 +37,9 @@ class Source:
     @property
     def document(self) -> Document:
         return self._assembly.document
+
+    def count(self, selector: str, *, shown: bool = False) -> int:
+        return sum(not (shown and is_hidden(element)) for element in self.document.select(selector))
 
     @cached_property
     def addresses(self) -> Addresses:
