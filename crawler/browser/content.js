@@ -65,7 +65,7 @@ function holdsPage(element) {
 function hasReserve() {
   const plenty = (text) => text.replace(/\s+/g, "").length > 2 * FULL_AT;
   const words = (markup) => markup.replace(/<(style|script)\b[^]*?(<\/\1>|$)|<[^<>]*>/gi, "");
-  if ([...document.querySelectorAll("body noscript")].some((element) => plenty(words(element.textContent)))) return true;
+  for (const { textContent } of document.querySelectorAll("body noscript")) if (plenty(words(textContent))) return true;
   return [...document.querySelectorAll("div[hidden][id^='S:'], body:has(h1), main")].some((element) => {
     return !showsText(element) && plenty(Array.from(element.querySelectorAll("p"), (p) => p.textContent).join(""));
   });
@@ -92,7 +92,8 @@ function spinning(region) {
   });
 }
 
-const declaresBusy = (roots) => everywhere(roots, BUSY).some((element) => shown(element) && !element.closest(FURNITURE));
+const declaresBusy = (roots) =>
+  everywhere(roots, BUSY).some((element) => shown(element) && !element.closest(FURNITURE));
 
 // Whether a page that has content also holds a place open for more.
 function promisesMore(roots, brief) {

@@ -107,7 +107,8 @@ class Page {
     if (busy || this.wasBusy) this.askedAt = performance.now();
     this.wasBusy = busy;
     // Scripts start on the load event, and on the end of an animation, which takes frames to come about.
-    const loading = document.readyState !== "complete" && !report.rewrites && (report.loads || (scripted && level < FULL));
+    const loaded = document.readyState === "complete" || report.rewrites > 0;
+    const loading = !loaded && (report.loads || (scripted && level < FULL));
     const animated = scripted && level < FULL && this.animated();
     if (loading || animated) report.first = Math.min(report.first, performance.now());
     const late = busy || (timers && !this.holds(report, level));
@@ -120,7 +121,7 @@ class Page {
       placeholder: placeholder || promising,
       parsed,
       brief,
-      reserve: level < THIN && parsed && performance.now() > this.grewAt + 400 && hasReserve(),
+      reserve: level < THIN && parsed && (!scripted || performance.now() > this.grewAt + 400) && hasReserve(),
       changed: this.changes > 0,
       timers: this.holds(report, promising ? SCANT : level),
       leaving,

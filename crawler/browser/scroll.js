@@ -25,7 +25,8 @@ class Scroller {
     removeEventListener("crawler:here", note, true);
     for (const box of document.querySelectorAll("[onscroll]")) boxes.add(box);
     for (const box of boxes) {
-      if (box && !this.walks.has(box)) this.walks.set(box, { box, free: box.scrollHeight, reached: 0, lists: new Map() });
+      if (!box || this.walks.has(box)) continue;
+      this.walks.set(box, { box, free: box.scrollHeight, reached: 0, lists: new Map() });
     }
     return !this.cut && [...this.walks.values()].some((walk) => this.unfinished(walk));
   }
@@ -44,7 +45,9 @@ class Scroller {
     const changes = [];
     const observer = new MutationObserver((records) => changes.push(...records));
     observer.observe(box, { childList: true, characterData: true, subtree: true });
-    if (box !== document.scrollingElement && !walk.reached) box.scrollIntoView({ block: "nearest", behavior: "instant" });
+    if (box !== document.scrollingElement && !walk.reached) {
+      box.scrollIntoView({ block: "nearest", behavior: "instant" });
+    }
     do {
       this.gather(walk);
       const top = walk.reached ? walk.reached - screen * 0.1 : 0;
@@ -125,13 +128,15 @@ function recycledList(changes) {
     for (const row of rows(addedNodes)) note(target, "come", row.textContent);
     if (type === "characterData" || [...removedNodes].some((node) => node.textContent.trim())) {
       for (let row = target, depth = 0; row.parentElement && depth < 4; row = row.parentElement, depth++) {
-        if (row instanceof Element && getComputedStyle(row).position === "absolute") note(row.parentElement, "rewritten", row);
+        const placed = row instanceof Element && getComputedStyle(row).position === "absolute";
+        if (placed) note(row.parentElement, "rewritten", row);
       }
     }
   }
   for (const [list, { gone, come, rewritten }] of tallies) {
     const swapped = come.size >= 2 && [...gone].filter((text) => !come.has(text)).length >= 2;
-    if (list instanceof Element && list.isConnected && list !== document.body && (swapped || rewritten.size >= 2)) return list;
+    const usable = list instanceof Element && list.isConnected && list !== document.body;
+    if (usable && (swapped || rewritten.size >= 2)) return list;
   }
   return null;
 }

@@ -1,5 +1,7 @@
 """Converts a pruned tree to Markdown, after putting it into the shapes that Markdown can say."""
 
+import re
+
 from turbohtml import Element, Markdown, Node, Text
 
 from crawler.extract.emphasis import SIGNS, shape_emphasis, write_emphasis
@@ -20,6 +22,14 @@ MAX_NESTING = 9
 # At the edge of a line or of emphasis these would be written as entities, or would undo the emphasis.
 WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"
 USELESS_IF_EMPTY = (*HEADINGS, "a", "p", "li", "blockquote", "pre", "dt", "code", *SIGNS)
+# The converter escapes the start of "4.9", "-3" and "#1", though with no space after it that is no list or heading.
+# Listings and formulas are matched so as to pass over them.
+NEEDLESS_ESCAPE = re.compile(
+    r"(?P<fence>`{3,}|\$\$)[\s\S]*?(?P=fence)|"
+    r"^(?P<lead>(?:[ >*\[]|- |\d+\. |#+ )*+(?:\d+(?=\\[.)])|(?=\\[-+#])))\\(?=.[^\W_])",
+    re.MULTILINE,
+)
+ESCAPED_START = re.compile(r"\\[-+#.)]\w")
 
 
 def to_markdown(body: Element) -> str:
@@ -41,7 +51,10 @@ def to_markdown(body: Element) -> str:
 
 
 def _convert(element: Element) -> str:
-    return element.to_markdown(OPTIONS)
+    markdown = element.to_markdown(OPTIONS)
+    if not ESCAPED_START.search(markdown):
+        return markdown
+    return NEEDLESS_ESCAPE.sub(lambda found: found[0] if found["fence"] else found["lead"], markdown)
 
 
 def _rename(body: Element) -> None:

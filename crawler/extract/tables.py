@@ -13,6 +13,8 @@ MAX_COLUMNS = 200
 MAX_GROWTH = 30
 MAX_REPEATED = 200
 LONG_CELL = 1200
+# No block can begin inside a cell, so what would begin one needs no escape there.
+BLOCK_ESCAPE = re.compile(r"^(\d+(?=\\[.)])|(?=\\[-+#>=]))\\", re.MULTILINE)
 LINE_BREAKS = re.compile(r" *\n\s*")
 
 
@@ -98,7 +100,7 @@ def _cell(cell: Element, convert: Callable[[Element], str]) -> str:
     for heading in list(cell.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6", "hr"))):
         heading.tag = "div"
     cell.tag = "div"
-    return LINE_BREAKS.sub("<br>", convert(cell)).replace("|", "\\|")
+    return LINE_BREAKS.sub("<br>", BLOCK_ESCAPE.sub(r"\1", convert(cell))).replace("|", "\\|")
 
 
 def _code_span(line: str) -> str:

@@ -16,6 +16,11 @@ SHAPES = {
         "<table><tr><th>A<th>B<tr><td rowspan=2>x<td>1 | 2<tr><td>3<br>4<tr><td colspan=2>y</table>",
         "| A | B |\n| --- | --- |\n| x | 1 \\| 2 |\n| x | 3<br>4 |\n| y |  |",
     ),
+    "numbers-in-cells": ("<table><tr><th>1.<th>#<tr><td>4.9<td>-</table>", "| 1. | # |\n| --- | --- |\n| 4.9 | - |"),
+    "numbers-that-begin-lines": (
+        "<p>4.9 m<p>-3<h2>1.2 Use</h2><ul><li>#1<li><b>2.5</b></ul><p>4. a<pre>4\\.9</pre>",
+        "4.9 m\n\n-3\n\n## 1.2 Use\n\n- #1\n- **2.5**\n\n4\\. a\n\n```\n4\\.9\n```",
+    ),
     "layout-table": ("<table><tr><td><h1>A</h1><td><p>b</table>", "# A\n\nb"),
     "mathml": ("<p>So <math><msup><mi>x</mi><mn>2</mn></msup></math>.", "So $x^{2}$."),
     "katex": (

@@ -254,6 +254,7 @@ RESERVES = {
     "streamed-part-never-placed": Case(
         bare(f"<template id=B:0></template><div hidden id=S:0>{LONG}</div>", "place()"), record=UNPLACED
     ),
+    "noscript-and-no-script": Case(bare(f"<noscript>{LONG}</noscript>"), record=UNPLACED),
     "veil-never-lifted": Case(bare(LONG, "lift()", head="<style>body{display:none}</style>"), record=UNPLACED),
 }
 
