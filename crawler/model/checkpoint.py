@@ -26,6 +26,10 @@ class Checkpoint(Struct, frozen=True, kw_only=True, omit_defaults=True):
     outputs: dict[str, Any] = {}
     variables: dict[str, Any] = {}
     loops: list[dict[str, Any]] = []
+    given: dict[str, Any] = {}  # the run's `url`, and what a sub-workflow was handed by its parent
+    fields: dict[str, Any] = {}  # so far, as in Outputs
+    missing: dict[str, str] = {}
+    acted: bool = False  # a visit that is not safe to repeat lies behind, so the run must never start over
 
 
 class Outputs(Struct, frozen=True, kw_only=True, omit_defaults=True):

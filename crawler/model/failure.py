@@ -25,6 +25,7 @@ class Cause(StrEnum):
     CRASH = "crash"
     ACTION = "action-failed"
     LOGIN = "login-lapsed"
+    STEP = "step-failed"
     ROBOTS = "robots"
     FILE_TYPE = "file-type"
 
@@ -43,3 +44,6 @@ class Failure(Struct, frozen=True):
     cause: Cause
     message: str
     retry_after: str | None = None  # the header, as the server wrote it
+
+
+DISALLOWED = Failure(Cause.ROBOTS, "robots.txt disallows this page")  # so it was never asked for

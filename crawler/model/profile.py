@@ -6,6 +6,10 @@ from typing import Annotated, Any, Literal, Self
 import msgspec
 from msgspec import Meta, Struct
 
+from crawler.model.fields import Field
+from crawler.model.login import LoginRule
+from crawler.model.steps import Step, opens_with_visit
+
 Settings = dict[str, Any]  # some of a profile's keys, as plain data
 
 
@@ -54,7 +58,15 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     proxy: Proxy | None = None
     block: tuple[Blockable, ...] = ("pictures", "media", "fonts", "trackers")
     save: tuple[Attachment, ...] = ()
+    fields: dict[str, Field] = {}
+    login: LoginRule | None = None
+    steps: tuple[Step, ...] = ()  # none means one visit
     hosts: dict[Host, Settings] = {}
+
+    @property
+    def opens_with_visit(self) -> bool:
+        """Whether every item begins with a visit of its own URL that is safe to repeat, and so needs no checkpoint."""
+        return opens_with_visit(self.steps)
 
     def with_settings(self, settings: Settings) -> Self:
         """This profile with `settings` laid over it. An empty header takes back an inherited one."""
@@ -75,8 +87,11 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def merged(under: Settings, over: Settings) -> Settings:
-    """Tables merge key by key. Every other value, a list included, replaces the one under it."""
+    """Tables merge key by key. Every other value, a list or a field included, replaces the one under it."""
     both = dict(under)
     for key, value in over.items():
-        both[key] = merged(both[key], value) if isinstance(value, dict) and isinstance(both.get(key), dict) else value
+        if not (isinstance(value, dict) and isinstance(both.get(key), dict)):
+            both[key] = value
+        else:
+            both[key] = both[key] | value if key == "fields" else merged(both[key], value)
     return both

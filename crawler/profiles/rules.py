@@ -6,7 +6,7 @@ from crawler.model.profile import Profile, Settings
 from crawler.profiles.mistakes import KeyPath, Mistake, quoted
 from crawler.profiles.shapes import Checker
 
-_WHOLE_PROFILE_KEYS = ("description", "extends", "hosts")
+_WHOLE_PROFILE_KEYS = ("description", "extends", "hosts", "steps")
 
 
 def checked_settings(data: Settings) -> Settings:

@@ -5,6 +5,7 @@ words, because any other text may be a secret in the wrong place.
 """
 
 from collections.abc import Mapping
+from datetime import date, time
 from typing import Any
 
 from msgspec import inspect as shape
@@ -13,6 +14,7 @@ from crawler.model.profile import Meaning, Settings
 from crawler.profiles.meanings import understood
 from crawler.profiles.mistakes import KeyPath, Mistake, listed, quoted, suggestion, written
 
+_DEEPEST = 60
 _LISTS = (shape.VarTupleType, shape.ListType)
 _TABLES = (shape.StructType, shape.DictType)
 _FOUND = {bool: "true or false", int: "a number", float: "a fraction", str: "text", list: "a list", dict: "a table"}
@@ -27,6 +29,8 @@ class Checker:
         self.keys = _keys_of(info)
 
     def table(self, table: Settings, keys: Mapping[str, shape.Type], path: KeyPath) -> Settings:
+        if len(path) > _DEEPEST:
+            raise Mistake("its tables are nested too deeply. Flatten them.", path[:2])
         for key in table:
             if key not in keys:
                 raise Mistake(self._unknown(key, keys), (*path, key))
@@ -35,6 +39,8 @@ class Checker:
     def value(self, value: Any, kind: shape.Type, path: KeyPath) -> Any:
         match kind:
             case shape.Metadata():
+                if _stands_for_text(value, kind):
+                    value = value.isoformat() if isinstance(value, date | time) else str(value)
                 value = self.value(value, kind.type, path)
                 meaning: Meaning | None = (kind.extra or {}).get("means")
                 return understood(value, meaning, path) if meaning else value
@@ -78,7 +84,8 @@ class Checker:
         checked = self.table(table, _keys_of(kind), path)
         for field in kind.fields:
             if field.required and field.encode_name not in table:
-                raise Mistake(f"this key is missing. Set it to {_wanted(field.type)}.", (*path, field.encode_name))
+                wanted = "a list of steps" if field.name == "steps" else _wanted(field.type)
+                raise Mistake(f"this key is missing. Set it to {wanted}.", (*path, field.encode_name))
         return checked
 
     def _named(self, table: Settings, kind: shape.DictType, path: KeyPath) -> Settings:
@@ -93,7 +100,8 @@ class Checker:
 
     def _unknown(self, key: str, keys: Mapping[str, shape.Type]) -> str:
         if key in self.keys:
-            return "this key does not belong in this table. Move it above the first [table] of the file."
+            fix = f"Move it above the first [table] of the file. The keys here are {listed(keys, 'and')}."
+            return f"this key does not belong in this table. {fix}"
         for name, kind in keys.items():
             if isinstance(kind, shape.StructType) and key in _keys_of(kind):
                 return f"there is no such key here. Did you mean {written((name, key))}?"
@@ -108,7 +116,9 @@ def _keys_of(kind: shape.StructType) -> dict[str, shape.Type]:
 def _fits(value: Any, kind: shape.Type) -> bool:
     """Whether `value` is the right sort of thing, whatever is in it. One string can stand for a list."""
     if isinstance(kind, shape.Metadata):
-        return _fits(value, kind.type)
+        return _stands_for_text(value, kind) or _fits(value, kind.type)
+    if isinstance(kind, shape.UnionType):
+        return any(_fits(value, one) for one in kind.types)
     if isinstance(kind, _LISTS):
         return isinstance(value, list) or (isinstance(value, str) and _fits(value, kind.item_type))
     takes: dict[type, tuple[type, ...]] = {
@@ -119,6 +129,10 @@ def _fits(value: Any, kind: shape.Type) -> bool:
         dict: _TABLES,
     }
     return isinstance(kind, takes.get(type(value), ()))
+
+
+def _stands_for_text(value: Any, kind: shape.Metadata) -> bool:
+    return "as_text" in (kind.extra or {}) and isinstance(value, date | time | int | float)
 
 
 def _within(number: float, kind: shape.IntType | shape.FloatType) -> bool:
@@ -142,7 +156,9 @@ def _wrong_type(value: Any, kind: shape.Type, path: KeyPath) -> Mistake:
     if isinstance(value, str) and isinstance(kind, shape.BoolType | shape.IntType | shape.FloatType):
         fix += ", without quotes"
     elif isinstance(value, dict) and isinstance(kind, _LISTS) and _fits(value, kind.item_type):
-        fix += f", each under [[{written(path)}]]"
+        fix += f", each under [[{written(tuple(key for key in path if isinstance(key, str)))}]]"
+    elif isinstance(value, str) and isinstance(kind, shape.StructType) and "css" in _keys_of(kind):
+        fix = 'Write it like { css = ".price", type = "price" }'
     return Mistake(f"it cannot be {_FOUND.get(type(value), 'a date or time')}. {fix}.", path)
 
 
