@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, get_args
 
-from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec import Meta, Struct, field
 
 from crawler.model.fields import Field
 
@@ -29,15 +29,12 @@ class PageAction(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     scroll: str | None = None
     wait_for: str | None = None
     evaluate: str | None = None
-    value: str | int | UnsetType = UNSET  # not None, which the loader makes of ""
+    value: str | int | None = None
     name: str | None = field(name="as", default=None)
 
     @property
     def kinds(self) -> list[ActionKind]:
         return [kind for kind in ACTION_KINDS if getattr(self, kind) is not None]
-
-
-
 
 
 class _Step(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="do"):

@@ -2,7 +2,10 @@
 
 from msgspec.inspect import StrType
 
-from crawler.model.profile import Profile, Settings
+from crawler.model.login import LoginRule
+from crawler.model.profile import Meaning, Profile, Settings
+from crawler.model.steps import Visit, walk
+from crawler.profiles.meanings import understood
 from crawler.profiles.mistakes import KeyPath, Mistake, quoted
 from crawler.profiles.shapes import Checker
 
@@ -32,10 +35,36 @@ def check_combinations(profile: Profile) -> None:
     _check_together(profile, ())
     for host in profile.hosts:
         _check_together(profile.for_host(host), ("hosts", host))
+    if profile.steps:
+        from crawler.profiles.steps import check_steps
+
+        check_steps(profile)
+
+
+def _check_login(login: LoginRule, path: KeyPath) -> None:
+    for key in ("signed_in", "signed_out"):
+        if (selector := getattr(login, key)) is not None:
+            understood(selector, Meaning.SELECTOR, (*path, key))
+    if not login.name.strip():
+        raise Mistake("the name is empty. Give the one that crawler login was given.", (*path, "name"))
+    if login.sign_in_url is not None and not login.sign_in_url.strip("* "):
+        raise Mistake('this would match every page. Give a part of the URL, like "/login".', (*path, "sign_in_url"))
 
 
 def _check_together(profile: Profile, path: KeyPath) -> None:
+    if profile.fields:
+        from crawler.profiles.steps import check_fields
+
+        check_fields(profile.fields, (*path, "fields"))
+    if profile.login:
+        _check_login(profile.login, (*path, "login"))
     if not profile.render:
+        for place, step in walk(profile.steps):
+            if isinstance(step, Visit) and step.actions:
+                fix = "Set render = true, or take the actions out."
+                raise Mistake(
+                    f"render = false runs no browser, so {place} cannot act on a page. {fix}", (*path, "render")
+                )
         if profile.wait_for:
             fix = 'Set render = true, or wait_for = "".'
             raise Mistake(f"render = false runs no browser, so nothing can be waited for. {fix}", (*path, "wait_for"))

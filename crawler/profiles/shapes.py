@@ -67,8 +67,8 @@ class Checker:
         raise _wrong_type(value, kind, path)
 
     def _one_of(self, value: Any, union: shape.UnionType, path: KeyPath) -> Any:
-        if value == "" and union.includes_none:
-            return None  # TOML has no null with which to take back an inherited value
+        if value == "" and union.includes_none and not any(isinstance(key, int) for key in path):
+            return None  # TOML has no null with which to take back an inherited value. Lists inherit nothing
         fitting = [kind for kind in union.types if _fits(value, kind)]
         if not fitting:
             raise _wrong_type(value, union, path)
@@ -85,6 +85,7 @@ class Checker:
         for field in kind.fields:
             if field.required and field.encode_name not in table:
                 wanted = "a list of steps" if field.name == "steps" else _wanted(field.type)
+                wanted += ", so that the loop is sure to end" * (field.name == "max")
                 raise Mistake(f"this key is missing. Set it to {wanted}.", (*path, field.encode_name))
         return checked
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ada_url import URL
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from crawler.model.duration import parse_duration, parse_time
@@ -43,9 +42,17 @@ def url_of(source: str, names: Names) -> str:
     return escaping.url(_parts(source.strip(), names))
 
 
-def link_in(value: Any) -> str | None:
+def link_in(value: Any, own: str) -> str | None:
     """`value` as a URL to visit, if it is one."""
-    return URL(value).href if escaping.is_link(value) else None
+    return with_password_of(own, URL(value).href) if escaping.is_link(value) else None
+
+
+def with_password_of(own: str, url: str) -> str:
+    """Expressions never see the password in the run's own URL. It is put back for a URL of that user and origin."""
+    source, target = URL(own), URL(url)
+    if source.password and not target.password and (source.origin, source.username) == (target.origin, target.username):
+        target.password = source.password
+    return target.href
 
 
 def moment_of(text: str, now: float) -> float:
@@ -73,7 +80,7 @@ def actions_of(actions: tuple[PageAction, ...], names: Names) -> tuple[Action, .
 def _action(action: PageAction, names: Names) -> Action:
     (kind,) = action.kinds
     own = getattr(action, kind)
-    value = "" if action.value is UNSET else text_of(str(action.value), names, strict=True)
+    value = "" if action.value is None else text_of(str(action.value), names, strict=True)
     if kind == "evaluate":
         return Action(kind=kind, script=own, value=value, name=action.name or "")
     if kind == "press":

@@ -26,7 +26,16 @@ from crawler.model.steps import Approval, Each, Loop, Set, Sleep, Visit
 from crawler.model.url import without_password
 from crawler.model.visit import Action, Result
 from crawler.workflow import children
-from crawler.workflow.filling import actions_of, fields_of, link_in, moment_of, text_of, url_of, value_of
+from crawler.workflow.filling import (
+    actions_of,
+    fields_of,
+    link_in,
+    moment_of,
+    text_of,
+    url_of,
+    value_of,
+    with_password_of,
+)
 from crawler.workflow.plan import LARGE_OUTPUTS, Plan, syntax_of
 from crawler.workflow.values import Exhausted, ExpressionError, as_data, spend, spend_step, stored_size
 
@@ -82,7 +91,8 @@ class Run:
     def _names(self) -> Mapping[str, Any]:
         clock = {"now": datetime.fromtimestamp(self.now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")}
         counter = {"round": self.loops[-1]["round"]} if self.loops else {}
-        return ChainMap(clock, counter, self.variables, self.outputs, self.given)
+        shown = {"url": without_password(self.given["url"])}
+        return ChainMap(shown, clock, counter, self.variables, self.outputs, self.given)
 
     def _take(self, entry: str) -> Turn | None:
         self.place = entry.partition(":")[0]
@@ -96,7 +106,8 @@ class Run:
             self.visited.append(self.place)
         match step:
             case Visit():
-                url = self.given["url"] if step.url is None else url_of(step.url, self._names)
+                own = self.given["url"]
+                url = own if step.url is None else with_password_of(own, url_of(step.url, self._names))
                 self.visit_of(self.place, url)  # a template must fail here, where that can be recorded
                 return self._pause("visit", url=url, once=step.once)
             case Sleep():
@@ -105,7 +116,7 @@ class Run:
                 return self._pause("timer", due=self._read(step.until or "", parse_time))
             case Approval():
                 due = self._read(step.deadline, lambda text: moment_of(text, self.now)) if step.deadline else None
-                ask = text_of(step.ask, lambda: {**self._names(), "url": without_password(self.given["url"])})
+                ask = text_of(step.ask, self._names)
                 return self._pause("approval", ask=ask, due=due)
             case Set():
                 for name, value in step.values.items():
@@ -144,12 +155,12 @@ class Run:
         found = value_of(step.over, self._names) if isinstance(step.over, str) else as_data(step.over)
         values, left_out = children.chosen(step, found)
         references = self.plan.references_inside(self.place)
-        shared = {"url": self.given["url"]} | children.needed(self._names(), references)
+        shared = children.needed(self._names(), references) | {"url": self.given["url"]}
         uses_value = any(reference[0] == step.name for reference in references)
         needs_link = not uses_value and children.visits_own_url(step)
         turns: list[Turn] = []
         for value in values:
-            link = link_in(value)
+            link = link_in(value, self.given["url"])
             given = shared | ({step.name: value} if uses_value else {}) | ({"url": link} if link else {})
             child = Run(self.plan, self.now, queued=self.plan.bodies[self.place], given=given)
             if needs_link and not link:  # or else it would visit its parent's page, and pass that off as the link's
