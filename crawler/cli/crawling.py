@@ -19,7 +19,7 @@ from crawler.operations.lists import gather_list
 from crawler.operations.status import chosen_jobs, one_job
 from crawler.operations.submit import Options, check_name, submit, unpause
 from crawler.profiles import load_profile
-from crawler.store.jobs import retry_failed
+from crawler.store.cycles import retry_failed
 from crawler.store.lock import hold_lock
 from crawler.store.tables import make_folder, open_store
 

@@ -7,49 +7,66 @@ import trio
 from msgspec.structs import replace
 
 from crawler.engine.host import Host
-from crawler.store.chunk import CHUNK_SIZE, Chunk, Committed, Deferred, Settled, commit
+from crawler.model.visit import Login
+from crawler.store.chunk import CHUNK_SIZE, Chunk, Committed, Deferred, Lapsed, Settled, Stepped, commit
 from crawler.store.tables import Store
 
 LONGEST_WAIT = 5.0
+LONGEST_STEP_WAIT = 0.2  # its workflow stands still until it is committed
 
 
 class Committer:
     def __init__(self, store: Store, now: Callable[[], float]) -> None:
         self._store = store
         self._now = now
-        self._settled: list[tuple[float, Settled]] = []  # each with the time by which it must be committed
-        self._deferred: list[Deferred] = []
+        self._results: list[tuple[float, Settled | Stepped]] = []  # each with the time by which it must be committed
+        self._setbacks: list[Deferred | Lapsed] = []
         self._hosts: dict[str, Host] = {}
+        self._logins: dict[tuple[int, str], Login] = {}
         self._urgent = False
 
-    def settle(self, settled: Settled) -> None:
-        self._settled.append((trio.current_time() + LONGEST_WAIT, settled))
+    def add(self, result: Settled | Stepped, *, urgent: bool = False) -> None:
+        wait = 0 if urgent else LONGEST_WAIT if isinstance(result, Settled) else LONGEST_STEP_WAIT
+        self._results.append((trio.current_time() + wait, result))
 
-    def defer(self, deferred: Deferred) -> None:
-        self._deferred.append(deferred)
+    def results_of(self, job: int) -> int:
+        return sum(result.item.job == job for _, result in self._results)
+
+    def set_back(self, setback: Deferred | Lapsed) -> None:
+        self._setbacks.append(setback)
 
     def remember(self, host: Host, *, urgent: bool = False) -> None:
         self._hosts[host.name] = host
         self._urgent |= urgent
 
+    def refresh(self, job: int, name: str, login: Login) -> None:
+        self._logins[job, name] = login
+
     @property
     def deadline(self) -> float:
-        """On trio's clock, when the oldest result will have waited long enough."""
-        return self._settled[0][0] if self._settled else math.inf
+        """On trio's clock, when some result will have waited long enough."""
+        return min((deadline for deadline, _ in self._results), default=math.inf)
 
     def take(self, *, short: bool) -> Chunk | None:
         """The chunk that is due, if one is. `short` asks for whatever there is.
 
-        Deferrals and holds go at once, and take no results with them: a kill must not forget a Retry-After.
+        Setbacks, holds and cookies go at once, and take no results with them: a kill must not forget a Retry-After,
+        nor a cookie that has made its forerunner worthless.
         """
-        full = short or len(self._settled) >= CHUNK_SIZE or self.deadline <= trio.current_time()
-        settled = [settled for _, settled in self._settled[: CHUNK_SIZE if full else 0]]
-        if not (settled or self._deferred or self._urgent or (short and self._hosts)):
+        full = short or len(self._results) >= CHUNK_SIZE or self.deadline <= trio.current_time()
+        results = [result for _, result in self._results[: CHUNK_SIZE if full else 0]]
+        if not (results or self._setbacks or self._logins or self._urgent or (short and self._hosts)):
             return None
-        hosts = {name: replace(host.state) for name, host in self._hosts.items()}
-        chunk = Chunk(settled=settled, deferred=self._deferred, hosts=hosts)
-        del self._settled[: len(settled)]
-        self._deferred, self._hosts, self._urgent = [], {}, False
+        chunk = Chunk(
+            settled=[result for result in results if isinstance(result, Settled)],
+            stepped=[result for result in results if isinstance(result, Stepped)],
+            deferred=[setback for setback in self._setbacks if isinstance(setback, Deferred)],
+            lapsed=[setback for setback in self._setbacks if isinstance(setback, Lapsed)],
+            hosts={name: replace(host.state) for name, host in self._hosts.items()},
+            logins=self._logins,
+        )
+        del self._results[: len(results)]
+        self._setbacks, self._hosts, self._logins, self._urgent = [], {}, {}, False
         return chunk
 
     async def commit(self, chunk: Chunk) -> Committed:

@@ -1,6 +1,6 @@
 """Following each visit through its stages, so that pace and blame outlive a kill."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 
 from crawler.engine.frontier import Frontier, Load
 from crawler.engine.retries import struck
@@ -29,14 +29,14 @@ class Flights:
             self._flights.pop(item, None)
         self._log.write(self._flights.values())
 
-    def recovery(self, store: Store, jobs: Container[int], now: float) -> Chunk:
+    def recovery(self, store: Store, now: float) -> Chunk:
         """What the last supervisor would have committed, had it seen its own death coming."""
         chunk = Chunk(deferred=[], hosts={})
         for flight in self._log.read():
             name = host_of(flight.item.url)
             state = chunk.hosts.setdefault(name, queue.host_state(store, name))
             state.started_at = max(state.started_at, flight.asked_at or now)
-            if flight.running and flight.item.job in jobs:
+            if flight.running:
                 chunk.deferred.append(struck(flight.item))
         return chunk
 

@@ -1,5 +1,6 @@
 """Deciding what to do next. It reads the store, takes the time as an argument, and never waits."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from crawler.engine.host import Host
 from crawler.engine.lanes import Lane, Lanes
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
-from crawler.model.failure import Failure
-from crawler.model.job import Item, Job
+from crawler.model.failure import Cause, Failure
+from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
+from crawler.model.visit import Request
 from crawler.net.robots import DISALLOWED
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
@@ -20,6 +22,9 @@ MOST_ASKS = 32
 MOST_PROBES = 24  # so that hosts which never answer leave room for the robots.txt of others
 MOST_READY = 64
 WARY_SECONDS = 60.0
+MOST_STEPS = 2 * CHUNK_SIZE  # that are taken and not yet committed
+
+_NO_LOGIN = Failure(Cause.LOGIN, "the login had lapsed, and the approval to wait for a new one was rejected")
 
 
 @dataclass
@@ -41,15 +46,21 @@ class Refuse:
 
 @dataclass
 class Ask:
-    """Fetch `url` with no tab: the robots.txt of `robots_for`, or else a witness, for `host` or for the network."""
+    """Fetch with no tab: the robots.txt of `robots_for`, or else a witness, for `lane`'s host or for the network."""
 
-    url: str
-    profile: Profile
-    host: Host | None = None
+    request: Request
+    lane: Lane | None = None
     robots_for: str | None = None
 
 
-Action = Load | Refuse | Ask
+@dataclass
+class Step:
+    """Move `item`'s workflow on, which needs no host."""
+
+    item: Item
+
+
+Action = Load | Refuse | Ask | Step
 
 
 class _Ready:
@@ -58,6 +69,7 @@ class _Ready:
     def __init__(self, tabs: int, *, wary: bool) -> None:
         self._wary = wary
         self.lanes: list[Lane] = []
+        self.jobs: set[int] = set()
         self.enough = False
         self._tabs = tabs
         self._quick: set[str] = set()
@@ -68,14 +80,16 @@ class _Ready:
 
     def add(self, lane: Lane) -> None:
         self.lanes.append(lane)
+        self.jobs.add(lane.job.id)
         if self.trusts(lane.host) and lane.head.strikes < ALONE_AT_STRIKES:
             self._quick.add(lane.host.name)
         self.enough = len(self._quick) >= 2 * self._tabs or len(self.lanes) >= MOST_READY
 
 
 class Frontier:
-    def __init__(self, store: Store, jobs: Iterable[Job], tabs: int) -> None:
-        self.jobs = {job.id: job for job in jobs}
+    def __init__(self, store: Store, tabs: int) -> None:
+        self.jobs: dict[int, Job] = {}
+        self.tabs = tabs
         self.network = Network()
         self.wake_at = math.inf  # when `next` may have something new to say, events aside
         self.asks = 0
@@ -83,14 +97,22 @@ class Frontier:
         self.running: dict[Item, Load] = {}  # until their results are in
         self.loading: dict[Item, Load] = {}  # those of them that hold a tab
         self._store = store
-        self._tabs = tabs
         self._taken: set[Item] = set()  # until they are committed
-        self._lanes = Lanes(store, self.jobs.values(), self._taken)
+        self._stepped: set[Item] = set()  # the same, for the lane that needs no host
+        self._stepping: dict[int, None] = {}  # jobs that may have items in that lane
+        self._lanes = Lanes(store, self._taken)
+        self._turns = itertools.count(1)
+        self._last_turn: dict[int, int] = {}  # by job
         self._last_now = -math.inf
 
     @property
     def run_out(self) -> bool:
-        return not self.running and self._lanes.run_out
+        return not self.running and not self._stepping and self._lanes.run_out
+
+    @property
+    def jobs_at_work(self) -> set[int]:
+        """A job that has been dropped counts until the last of its results is committed."""
+        return self.jobs.keys() | {item.job for item in self._taken | self._stepped}
 
     def held_hosts(self, now: float) -> list[Host]:
         hosts = {lane.host.name: lane.host for lane in self._lanes}
@@ -98,19 +120,33 @@ class Frontier:
 
     def release(self, items: Iterable[Item]) -> None:
         """What became of `items` has been committed."""
-        self._taken.difference_update(items)
+        for item in items:
+            self._taken.discard(item)
+            self._stepped.discard(item)
 
     def requeued(self, items: Iterable[Item]) -> None:
         for item in items:
-            self._lanes.refill(item)
+            if item.lane != STEP_LANE:
+                self._lanes.refill(item)
+            elif item.job in self.jobs:
+                self._stepping[item.job] = None
 
     def reconsider(self, host: Host) -> None:
         """There is news of `host`'s outage."""
         for lane in self._lanes.on(host):
             self._lanes.rouse(lane)
 
+    def adopt(self, job: Job) -> None:
+        """Take `job` on, or hear how it stands now."""
+        if job.id not in self.jobs:
+            self._stepping[job.id] = None
+            self._last_turn[job.id] = 0
+            self._lanes.adopt(job)
+        self.jobs[job.id] = job
+
     def drop(self, job: Job) -> None:
-        del self.jobs[job.id]
+        del self.jobs[job.id], self._last_turn[job.id]
+        self._stepping.pop(job.id, None)
         self._lanes.drop(job)
 
     def next(self, now: float) -> Action | None:
@@ -120,6 +156,8 @@ class Frontier:
             for lane in self._lanes:
                 self._lanes.rouse(lane)
         self._last_now = now
+        if step := self._step():
+            return step
         if outage := self.network.outage:
             if now - outage.since >= self.network.patience(sum(job.pending for job in self.jobs.values())):
                 self.network.stop_waiting()
@@ -133,13 +171,24 @@ class Frontier:
                 self.wake_at = outage.probe_at
                 if witness:
                     self.asks += 1
-                    return Ask(*witness)
+                    return Ask(witness)
         return self._from_lanes(now)
+
+    def _step(self) -> Step | None:
+        while self._stepping and len(self._stepped) < MOST_STEPS:
+            job_id = next(iter(self._stepping))
+            del self._stepping[job_id]
+            item = queue.first_item(self._store, self.jobs[job_id], from_lane=STEP_LANE, skip=self._stepped)
+            if item and item.lane == STEP_LANE:
+                self._stepping[job_id] = None  # at the end, so that jobs take turns
+                self._stepped.add(item)
+                return Step(item)
+        return None
 
     def _from_lanes(self, now: float) -> Action | None:
         # This bound is what a kill can make us fetch again.
-        has_room = len(self._taken) < CHUNK_SIZE + self._tabs
-        ready = _Ready(self._tabs, wary=now < self.slow_load_at + WARY_SECONDS)
+        has_room = len(self._taken) < CHUNK_SIZE + self.tabs
+        ready = _Ready(self.tabs, wary=now < self.slow_load_at + WARY_SECONDS)
         for lane in self._in_view(ready, now):
             host = lane.host
             self._review_outage(lane)
@@ -161,7 +210,7 @@ class Frontier:
                     return self._ask(lane, url, now, for_robots=url == f"{lane.origin}/robots.txt" and needs_robots)
                 if host.outage:
                     self._lanes.park(lane, now)
-            elif ready.enough:
+            elif ready.enough and lane.job.id in ready.jobs:
                 self._lanes.park(lane, now)
             else:
                 ready.add(lane)
@@ -178,8 +227,14 @@ class Frontier:
             yield lanes.rouse(lane)
         while not ready.enough and (lane := lanes.working.pop(now)):
             yield lanes.rouse(lane)
-        while not ready.enough and self.asks < MOST_ASKS and (lane := lanes.open_another()):
+        while not ready.enough and self.asks < MOST_ASKS and (lane := lanes.open_another(self.jobs)):
             yield lane
+        if left_out := self.jobs.keys() - ready.jobs:  # a busy job must not hide the lanes of the others
+            for parking in (lanes.working, lanes.backing_off):
+                if lane := parking.pop(now):
+                    yield lanes.rouse(lane)
+            if self.asks < MOST_ASKS and (lane := lanes.open_another(left_out)):
+                yield lane
 
     def _review_outage(self, lane: Lane) -> None:
         host, outage = lane.host, lane.host.outage
@@ -196,6 +251,9 @@ class Frontier:
     def _refusal(self, lane: Lane, now: float) -> Failure | None:
         if lane.head.strikes >= SET_ASIDE_AT_STRIKES:
             return SET_ASIDE
+        if lane.head.refused or lane.barred:
+            return lane.barred or _NO_LOGIN
+        lane.host.forgive(now)
         if not lane.job.settings.ignore_robots:
             if (robots := lane.host.fresh_robots(lane.origin, now)) is None:
                 lane.allowed = None
@@ -209,13 +267,15 @@ class Frontier:
         lane.host.asking = True
         if lane.host.outage:
             lane.host.outage.probing(now)
-        return Ask(url, lane.profile, lane.host, lane.origin if for_robots else None)
+        private = lane.job.settings.allow_private
+        request = Request(url=url, listed=lane.head.listed, allow_private=private, profile=lane.profile)
+        return Ask(request, lane, lane.origin if for_robots else None)
 
     def _load(self, ready: _Ready, now: float) -> Load | None:
-        if len(self.loading) >= self._tabs or any(item.strikes >= ALONE_AT_STRIKES for item in self.running):
+        if len(self.loading) >= self.tabs or any(item.strikes >= ALONE_AT_STRIKES for item in self.running):
             return None
         lanes = [lane for lane in ready.lanes if not self.running or lane.head.strikes < ALONE_AT_STRIKES]
-        if 0 < sum(load.host.slow for load in self.loading.values()) == self._tabs - 1:
+        if 0 < sum(load.host.slow for load in self.loading.values()) == self.tabs - 1:
             # Slow hosts leave the last tab to the others, if there are others.
             hosts = [lane.host for lane in lanes] + self._lanes.working.hosts_due_soon(now)
             if any(ready.trusts(host) for host in hosts):
@@ -224,6 +284,11 @@ class Frontier:
                 lanes = [lane for lane in lanes if not lane.host.slow]
         if not lanes:
             return None
+        # Jobs take turns, and one that has fewer tabs goes first.
+        busy = [item.job for item in self.loading]
+        job = min({lane.job.id for lane in lanes}, key=lambda job: (busy.count(job), self._last_turn[job], job))
+        self._last_turn[job] = next(self._turns)
+        lanes = [lane for lane in lanes if lane.job.id == job]
         lane = min(lanes, key=lambda lane: (lane.host.loading, lane.head.strikes, lane.head.position))
         load = Load(self._lanes.take(lane), lane.host, lane.profile)
         self.running[load.item] = self.loading[load.item] = load

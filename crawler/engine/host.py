@@ -14,6 +14,7 @@ OUTAGE_AT_PAGES = 3
 SLOW_SECONDS = 2.0
 HOLDS_FORGIVEN = 8
 DEAD_AT_LONE_OUTAGES = 3
+GIVEN_UP_SECONDS = 600.0
 
 
 class Host:
@@ -29,6 +30,7 @@ class Host:
         # What we have given up on, by origin: a host can serve https and refuse http.
         self.dead: dict[str, Failure] = {}
         self.forbidden: dict[str, Failure] = {}  # for want of a robots.txt
+        self._given_up_at = 0.0
         self._lone_outages: Counter[str] = Counter()  # those of one origin, while another answered
         self._troubled: set[str] = set()  # pages that have failed in a row
         self._lenient = False
@@ -99,7 +101,13 @@ class Host:
             self.forbidden[outage.origin] = Failure(failure.cause, message)
         else:
             self.dead[outage.origin] = failure
-        self.outage, self._lenient = None, True
+        self.outage, self._lenient, self._given_up_at = None, True, outage.failed_at
+
+    def forgive(self, now: float = math.inf) -> None:
+        """Work that comes long after we gave up, as a later step or cycle does, deserves a new try."""
+        if (self.dead or self.forbidden) and now > self._given_up_at + GIVEN_UP_SECONDS:
+            self.dead, self.forbidden, self._lenient = {}, {}, False
+            self._lone_outages.clear()
 
     def _shut(self, outage: Outage) -> bool:
         """Whether the trouble is with a whole origin, and cannot be that of a few pages."""

@@ -3,10 +3,12 @@
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 
 from crawler.engine.host import SLOW_SECONDS, Host
-from crawler.model.job import Item, Job
+from crawler.model.failure import Failure
+from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.url import host_of, hostname_of, origin_of
 from crawler.store import queue
 from crawler.store.tables import Store
@@ -30,6 +32,7 @@ class Lane:
         self.head = head
         self.origin = origin_of(head.url)
         self.allowed: bool | None = None  # by robots.txt, once that is known
+        self.barred: Failure | None = None  # by the address rules
 
 
 class Parking:
@@ -58,16 +61,17 @@ class Parking:
 
 
 class Lanes:
-    def __init__(self, store: Store, jobs: Iterable[Job], taken: set[Item]) -> None:
+    def __init__(self, store: Store, taken: set[Item]) -> None:
         self.awake: dict[tuple[int, int], Lane] = {}
         self.working = Parking()  # until their host's pace allows a page
         self.backing_off = Parking()  # until their host is to be probed
         self._store = store
-        self._jobs = {job.id: job for job in jobs}
+        self._jobs: dict[int, Job] = {}
         self._taken = taken
         self._all: dict[tuple[int, int], Lane] = {}
+        self._open: Counter[int] = Counter()  # by job
         self._by_host: dict[str, list[Lane]] = {}
-        self._unscanned = dict.fromkeys(self._jobs, 0)  # for each job, the first lane that has not been looked at
+        self._unscanned: dict[int, int] = {}  # for each job, the first lane that has not been looked at
         self._refilled: dict[tuple[int, int], None] = {}  # lanes that were emptied, and have an item again
         self._hosts: dict[str, Host] = {}
         self._tickets = itertools.count()
@@ -95,6 +99,12 @@ class Lanes:
         if item.job in self._jobs and (item.job, item.lane) not in self._all:
             self._refilled[item.job, item.lane] = None
 
+    def adopt(self, job: Job) -> None:
+        self._jobs[job.id] = job
+        self._unscanned[job.id] = STEP_LANE + 1
+        for host in self._hosts.values():
+            host.forgive()
+
     def drop(self, job: Job) -> None:
         del self._jobs[job.id]
         self._unscanned.pop(job.id, None)
@@ -103,23 +113,26 @@ class Lanes:
             if lane.job.id == job.id:
                 self._close(lane)
 
-    def open_another(self) -> Lane | None:
-        """Bring a lane in from the store, if there is one and there is room."""
-        while (self._refilled or self._unscanned) and len(self._all) < MOST_LANES:
-            if self._refilled:
-                job_id, number = key = next(iter(self._refilled))
+    def open_another(self, among: Container[int]) -> Lane | None:
+        """Bring a lane of one of these jobs in from the store, if there is one and there is room."""
+        while True:
+            # A job that has filled the room must not keep another out.
+            jobs = among if len(self._all) < MOST_LANES else {id for id in self._jobs if id in among and not self._open[id]}
+            if key := next((key for key in self._refilled if key[0] in jobs), None):
+                job_id, number = key
                 del self._refilled[key]
                 head = self._first_item(job_id, number)
-            else:
-                job_id = next(iter(self._unscanned))
+            elif job_id := next((job_id for job_id in self._unscanned if job_id in jobs), 0):
                 if head := self._first_item(job_id, self._unscanned.pop(job_id)):
                     self._unscanned[job_id] = head.lane + 1  # at the end of the dict, so that jobs take turns
+            else:
+                return None
             if head and (job_id, head.lane) not in self._all:
                 lane = Lane(self._jobs[job_id], head, self._host(host_of(head.url)))
                 self._all[lane.key] = lane
                 self._by_host.setdefault(lane.host.name, []).append(lane)
+                self._open[job_id] += 1
                 return self.rouse(lane)
-        return None
 
     def take(self, lane: Lane) -> Item:
         item = lane.head
@@ -138,6 +151,7 @@ class Lanes:
         lane.ticket = None
         self.awake.pop(lane.key, None)
         del self._all[lane.key]
+        self._open[lane.job.id] -= 1
         self._by_host[lane.host.name].remove(lane)
         if not self._by_host[lane.host.name]:
             del self._by_host[lane.host.name]

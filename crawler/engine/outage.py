@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crawler.model.failure import Cause, Failure
-from crawler.model.profile import Profile
+from crawler.model.visit import Request
 
 SILENCE = frozenset({Cause.UNREACHABLE, Cause.NO_ANSWER, Cause.CONNECTION})
 
@@ -55,7 +55,7 @@ class Network:
     def __init__(self) -> None:
         self.outage: Outage | None = None
         self.back_at = 0.0  # when the last outage ended: no host is to blame for the time before that
-        self._witnesses: dict[str, Profile] = {}
+        self._witnesses: dict[str, Request] = {}
         self._silent: set[str] = set()
         self._doubt_from = 0.0
 
@@ -77,7 +77,7 @@ class Network:
             return patience(items, has_served=True)
         return min(max(items / 2, 30.0), 3600.0)
 
-    def answered(self, witness: str, profile: Profile, now: float, *, willing: bool = True) -> None:
+    def answered(self, witness: Request, now: float, *, willing: bool = True) -> None:
         """A host that is not `willing` has answered with trouble of its own, and is not to be asked on our account."""
         if self.outage:
             self.back_at = now if self.holds_blame else self.back_at
@@ -85,9 +85,9 @@ class Network:
         self._doubt_from = min(self._doubt_from, now + self._QUIET_AFTER_PROBE)
         self.outage = None
         self._silent.clear()
-        self._witnesses.pop(witness, None)
+        self._witnesses.pop(witness.url, None)
         if willing:
-            self._witnesses = dict([*self._witnesses.items()][-2:]) | {witness: profile}
+            self._witnesses = dict([*self._witnesses.items()][-2:]) | {witness.url: witness}
 
     def silent(self, host: str, failure: Failure, now: float) -> None:
         enough = self._DOUBT_AT_HOSTS if self._witnesses else self._DOUBT_AT_HOSTS_WITH_NO_WITNESS
@@ -101,8 +101,8 @@ class Network:
         self.outage = None
         self._doubt_from = float("inf")
 
-    def witness(self) -> tuple[str, Profile] | None:
+    def witness(self) -> Request | None:
         if not self._witnesses or not self.outage or not self.outage.wants_witness:
             return None
-        newest_first = list(self._witnesses.items())[::-1]
+        newest_first = list(self._witnesses.values())[::-1]
         return newest_first[self.outage.probes // 2 % len(newest_first)]

@@ -1,34 +1,23 @@
-"""The supervisor: does what the frontier decides, and hands the results to the committer."""
+"""The supervisor: one loop that sets going what the frontier decides, and one that commits the results."""
 
-import secrets
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-import structlog
 import trio
 
 from crawler.engine.committer import Committer
 from crawler.engine.flights import Flights, Stages
-from crawler.engine.frontier import Ask, Frontier, Load, Refuse
-from crawler.engine.host import Host
-from crawler.engine.outage import SILENCE
-from crawler.engine.retries import next_attempt
-from crawler.model.failure import Cause, Failure
+from crawler.engine.frontier import Action, Ask, Frontier, Load, Refuse, Step
+from crawler.engine.roster import Roster
+from crawler.engine.visits import Visits
 from crawler.model.job import Item, Job
-from crawler.model.profile import Profile
 from crawler.model.record import Record
-from crawler.model.url import origin_of, without_password
-from crawler.model.visit import Request, Result, Visitor
-from crawler.net.robots import Robots
-from crawler.store import queue
-from crawler.store.chunk import Chunk, Settled
+from crawler.model.visit import Visitor
+from crawler.store.chunk import Chunk
 from crawler.store.flight import FlightLog
-from crawler.store.jobs import all_jobs
 from crawler.store.tables import Store
 
-log = structlog.get_logger()
-
-# How often to look for what no event tells of: a pause from another process, or the wall clock jumping.
+# How often to look for what no event tells of: a write by another process, or the wall clock jumping.
 LOOK_SECONDS = 0.5
 
 Publish = Callable[[Job, Record], Awaitable[None]]
@@ -38,33 +27,49 @@ class Supervisor:
     def __init__(
         self,
         store: Store,
-        jobs: Sequence[Job],
+        jobs: Sequence[Job] | None,
         *,
         visitor: Visitor,
         flight_log: FlightLog,
         publish: Publish,
+        tabs: int | None = None,
+        announce: Callable[[set[int]], None] = lambda jobs: None,
         now: Callable[[], float] = time.time,
     ) -> None:
-        """`publish` is given each record once it is committed."""
-        self.jobs = {job.id: job for job in jobs}
-        self.tabs = max(job.settings.tabs for job in jobs)
-        self.frontier = Frontier(store, jobs, self.tabs)
+        """With None for `jobs`, it runs every job that the store has or comes to have, and never ends.
+
+        `publish` is given each record once it is committed, and `announce` the jobs at work whenever those change.
+        """
+        self.frontier = Frontier(store, tabs or max(job.settings.tabs for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
+        self.moved = trio.Event()  # set, and replaced, whenever a job may have changed
+        self._roster = Roster(store, jobs or (), self.frontier, now, takes_all=jobs is None)
+        self.jobs = self._roster.jobs
+        self._lasts = jobs is None
         self._store = store
-        self._visitor = visitor
         self._flights = Flights(flight_log)
         self._publish = publish
+        self._announce = announce
+        self._announced: set[int] | None = None
         self._now = now
         self._committer = Committer(store, now)
-        self._session = secrets.token_hex(8)  # a visitor can outlive us, and serve other stores
-        self._alarms: dict[int, float] = {}  # each job's next
+        self._visits = Visits(store, visitor, self.frontier, self._committer, now)
+        self._look_at = 0.0
         self._for_dispatcher = trio.Event()
         self._for_committer = trio.Event()
 
+    @property
+    def tabs(self) -> int:
+        return self.frontier.tabs
+
+    def poke(self) -> None:
+        """Look at the store now, and not at the next look: this process has written to it."""
+        self._look_at = 0.0
+        self._changed()
+
     async def run(self) -> None:
         """Work until every job is finished or paused. When cancelled, commit the results that are in."""
-        await self._commit(self._flights.recovery(self._store, {job.id for job in all_jobs(self._store)}, self._now()))
-        self._alarms = {job.id: queue.next_alarm(self._store, job) for job in self.jobs.values()}
+        await self._commit(self._flights.recovery(self._store, self._now()))
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._commit_chunks)
@@ -79,119 +84,60 @@ class Supervisor:
         self._for_dispatcher.set()
         self._for_committer.set()
 
+    def _tell_of_move(self) -> None:
+        self.moved.set()
+        self.moved = trio.Event()
+
     async def _dispatch(self, nursery: trio.Nursery) -> None:
-        look_at = 0.0
         while True:
             self._for_dispatcher = trio.Event()
-            if trio.current_time() >= look_at:
-                look_at = trio.current_time() + LOOK_SECONDS
-                self._look_for_pauses()
-            await self._ring_alarms()
-            for job in list(self.frontier.jobs.values()):
-                if self.jobs[job.id].finished or self.jobs[job.id].paused:
-                    self.frontier.drop(job)
-            if not self.frontier.jobs:
+            if trio.current_time() >= self._look_at:
+                self._look_at = trio.current_time() + LOOK_SECONDS
+                if self._roster.look():
+                    self._tell_of_move()
+            if await self._roster.ring_alarms():
+                self._tell_of_move()
+            if not (self.frontier.jobs or self._lasts):
                 return
+            if (at_work := self.frontier.jobs_at_work) != self._announced:
+                self._announce(at_work)
+                self._announced = at_work
             while action := self.frontier.next(self._now()):
-                match action:
-                    case Load():
-                        self.visits[action.item] = Stages(
-                            action, self.frontier, self._flights, self._now, self._changed
-                        )
-                        nursery.start_soon(self._load, self.visits[action.item])
-                    case Ask():
-                        nursery.start_soon(self._ask, action)
-                    case Refuse():
-                        self._settle(action.item, Result(failure=action.failure))
+                self._begin(action, nursery)
             self._for_committer.set()
-            wake_at = min(self.frontier.wake_at, *(self._alarms[job_id] for job_id in self.frontier.jobs))
-            with trio.move_on_at(min(look_at, trio.current_time() + max(wake_at - self._now(), 0.001))):
+            wake_in = min(self.frontier.wake_at, self._roster.next_alarm) - self._now()
+            with trio.move_on_at(min(self._look_at, trio.current_time() + max(wake_in, 0.001))):
                 await self._for_dispatcher.wait()
 
-    def _look_for_pauses(self) -> None:
-        for job in all_jobs(self._store):
-            if job.id in self.jobs and job.paused:
-                self.jobs[job.id].paused = True
+    def _begin(self, action: Action, nursery: trio.Nursery) -> None:
+        if isinstance(action, Ask):
+            nursery.start_soon(self._see_through, None, lambda: self._visits.ask(action))
+            return
+        item = action.item
+        job, steps = self.jobs[item.job], self._roster.steps[item.job]
+        match action:
+            case Load():
+                stages = self.visits[item] = Stages(action, self.frontier, self._flights, self._now, self._changed)
+                nursery.start_soon(self._see_through, item, lambda: self._visits.load(job, steps, stages))
+            case Refuse():
+                self._visits.refuse(steps, item, action.failure)
+            case Step():
+                self._visits.hand_in(item, steps.take(item))
 
-    async def _ring_alarms(self) -> None:
-        for job in list(self.frontier.jobs.values()):
-            if self._alarms[job.id] <= self._now():
-                self.frontier.requeued(await trio.to_thread.run_sync(queue.wake, self._store, job, self._now()))
-                self._alarms[job.id] = queue.next_alarm(self._store, job)
-
-    async def _load(self, stages: Stages) -> None:
-        item, host, profile = stages.load.item, stages.load.host, stages.load.profile
-        timeout = self.jobs[item.job].settings.timeout
-        request = Request(
-            url=item.url,
-            listed=item.url,
-            obey_robots=not self.jobs[item.job].settings.ignore_robots,
-            profile=profile,
-            timeout=timeout,
-            session=self._session_for(item),
-        )
+    async def _see_through(self, item: Item | None, work: Callable[[], Awaitable[None]]) -> None:
         try:
-            result = await self._visitor.visit(request, stages)
+            await work()
         finally:
-            del self.visits[item]
-            self._committer.remember(host)
-            stages.ended()
-        failure = result.failure
-        if failure is None:
-            host.state.witness = item.url
-        if failure is None or failure.cause is not Cause.CRASH:
-            self._hear(host, item.url, profile, failure, whole_host=False)
-        excused = failure is not None and failure.cause in SILENCE and self.frontier.network.holds_blame
-        if failure and (deferred := next_attempt(item, failure, self._now(), excused=excused)):
-            log.info("will try again", url=without_password(item.url), cause=str(failure.cause), error=failure.message)
-            self._committer.defer(deferred)
-        else:
-            self._settle(item, result)
-
-    def _session_for(self, item: Item) -> str:
-        """Each retry has a session to itself, or the browser's cache could serve it the copy that failed."""
-        retry = f".{item.position}.{item.attempts}" if item.attempts else ""
-        return f"{self._session}.{item.job}.{item.cycle}{retry}"
-
-    async def _ask(self, ask: Ask) -> None:
-        answer = await self._visitor.ask(Request(url=ask.url, listed=ask.url, profile=ask.profile))
-        failure = answer if isinstance(answer, Failure) else None
-        self.frontier.asks -= 1
-        if host := ask.host:
-            host.asking = False
-            if ask.robots_for is None:
-                host.state.started_at = self._now()
-            elif failure is None or not failure.cause.passes:  # one that is not to be had allows everything
-                host.robots[ask.robots_for] = Robots(answer if isinstance(answer, bytes) else b"", self._now())
-            self._hear(host, ask.url, ask.profile, failure, whole_host=True)
-        elif failure is None or failure.cause not in SILENCE:
-            self.frontier.network.answered(ask.url, ask.profile, self._now())
-        self._changed()
-
-    def _hear(self, host: Host, url: str, profile: Profile, failure: Failure | None, *, whole_host: bool) -> None:
-        now, was_up, hold = self._now(), host.outage is None, host.state.hold_until
-        host.hear(url, failure, now, whole_host=whole_host)
-        if host.outage or not was_up:
-            self.frontier.reconsider(host)
-        if host.state.hold_until != hold:
-            self._committer.remember(host, urgent=True)
-            log.warning("the host asks us to wait", host=host.name, seconds=round(host.state.hold_until - now))
-        elif was_up and host.outage:
-            log.warning("backing off", host=host.name, error=host.outage.failure.message)
-        if failure and failure.cause in SILENCE:
-            self.frontier.network.silent(host.name, failure, now)
-        else:
-            willing = host.state.hold_until <= now and host.outage is None
-            self.frontier.network.answered(f"{origin_of(url)}/robots.txt", profile, now, willing=willing)
-
-    def _settle(self, item: Item, result: Result) -> None:
-        self._committer.settle(Settled(item, Record.of(item.url, result, cycle=item.cycle, now=self._now())))
+            if item:
+                del self.visits[item]
+            self._changed()
 
     async def _commit_chunks(self) -> None:
         while True:
             self._for_committer = trio.Event()
             if chunk := self._committer.take(short=self.frontier.run_out):
                 await self._commit(chunk)
+                await trio.lowlevel.checkpoint()
             else:
                 with trio.move_on_at(self._committer.deadline):
                     await self._for_committer.wait()
@@ -199,15 +145,11 @@ class Supervisor:
     async def _commit(self, chunk: Chunk) -> None:
         with trio.CancelScope(shield=True):
             committed = await self._committer.commit(chunk)
-            for job in committed.jobs.values():
-                if job.id in self.jobs:
-                    job.paused |= self.jobs[job.id].paused  # one that we saw while the commit was on its way back
-                    self.jobs[job.id] = job
-                    self._alarms[job.id] = queue.next_alarm(self._store, job)
-            items = [settled.item for settled in chunk.settled] + [deferred.item for deferred in chunk.deferred]
-            self._flights.forget(items)
-            self.frontier.release(items)
-            self.frontier.requeued(deferred.then for deferred in chunk.deferred)
+            self._flights.forget(chunk.items())
+            self.frontier.release(chunk.items())
+            self._roster.refresh(committed.jobs)
+            self.frontier.requeued(committed.queued)
             self._changed()
             for settled in committed.settled:
                 await self._publish(committed.jobs[settled.item.job], settled.record)
+            self._tell_of_move()

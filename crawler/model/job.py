@@ -1,8 +1,13 @@
 """A job, and the items that it has still to settle."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from crawler.model.profile import Profile
+
+STEP_LANE = 0  # of the work that needs no host
+NEVER = 2.0**38  # the due time of what waits for a person alone
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -11,6 +16,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     delay: float = 0.25
     timeout: float = 30.0
     ignore_robots: bool = False
+    allow_private: bool = True  # whether a listed URL may be a private address
     profile_name: str = "article"
     profile: Profile = Profile()
 
@@ -22,6 +28,8 @@ class Job(Struct, kw_only=True):
     settings: Settings
     digest: str = ""  # of the list as last imported
     paused: bool = False
+    layout: int = 0  # counts the changes to its queue or settings that a frontier cannot follow, and must begin again on
+    lanes: int = 0
     cycle: int = 1
     cursor: int = 0
     last_cycle_at: float | None = None
@@ -51,7 +59,9 @@ class Job(Struct, kw_only=True):
             self.last_cycle_at = now
 
 
-class Item(Struct, frozen=True, kw_only=True):
+class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An item as it is queued: for its one visit, or for the next turn of one run of its workflow."""
+
     job: int
     cycle: int
     lane: int  # the same for all of a job's items on one host
@@ -59,6 +69,29 @@ class Item(Struct, frozen=True, kw_only=True):
     url: str
     attempts: int = 0  # that failed
     strikes: int = 0  # crashes that it was present at
+    run: int = 0  # 0 is the item's own workflow, and the rest are its sub-workflows
+    turn: int = 0  # how many checkpoints the run has had
+    owner: str | None = None  # the item's URL, where `url` is a step's
+    wait: str | None = None  # the key of what it waits for
+    refused: bool = False  # a person has said not to wait for its login
+
+    @property
+    def listed(self) -> str:
+        return self.owner or self.url
+
+
+class Wait(Struct, frozen=True, omit_defaults=True):
+    item: Item
+    kind: Literal["timer", "approval"]
+    due: float | None = None
+    ask: str | None = None
+    step: str | None = None
+    login: str | None = None  # that has lapsed. All of the item's lane waits with it
+
+    @property
+    def key(self) -> str:
+        assert self.item.wait
+        return self.item.wait
 
 
 class HostState(Struct):

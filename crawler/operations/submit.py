@@ -11,7 +11,8 @@ from crawler.lists.values import shown
 from crawler.model.errors import BadInput
 from crawler.model.job import Job, Settings
 from crawler.model.profile import Profile
-from crawler.store.jobs import change_job, find_job, import_list
+from crawler.store.cycles import import_list
+from crawler.store.jobs import change_job, find_job
 from crawler.store.tables import Store
 
 MOST_TABS = 64

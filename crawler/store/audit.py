@@ -1,17 +1,19 @@
 """Recounting a job from its rows, to check the counts and cursor that are stored with it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from crawler.model.job import Job
+from crawler.model.job import Item, Job
 from crawler.model.record import Entry
 from crawler.model.url import without_password
 from crawler.store import codec
 from crawler.store.codec import job_prefix, url_key
 from crawler.store.jobs import load_job
+from crawler.store.runs import get_run, has_run
 from crawler.store.tables import Store, Table, Transaction
 
 _QUEUES: tuple[Table, ...] = ("todo", "alarms")
+_BY_URL: tuple[Table, ...] = ("results", "cache", "bodies", "runs")
 
 
 def audit(store: Store, job: Job) -> list[str]:
@@ -22,14 +24,15 @@ def audit(store: Store, job: Job) -> list[str]:
 
 def _faults(txn: Transaction, job: Job) -> Iterator[str]:
     prefix = job_prefix(job)
-    queued: dict[int, str] = {}
+    queued: defaultdict[int, list[Item]] = defaultdict(list)
     for table in _QUEUES:
         for row in txn.scan(table, prefix):
             item = codec.read_item(job, *row)
-            if item.position in queued:
-                yield f"{without_password(item.url)} is queued twice"
-            queued[item.position] = item.url
-    counts = Counter({"pending": len(queued)})
+            queued[item.position].append(item)
+    awaited = {codec.wait_key(job.id, item.wait) for runs in queued.values() for item in runs if item.wait}
+    if odd := awaited ^ {key for key, _ in txn.scan("waits", prefix)}:
+        yield f"{len(odd)} waits and their alarms do not match"
+    counts: Counter[str] = Counter()
     keys = set()
     for position, (_, value) in enumerate(txn.scan("order", prefix)):
         url = value.decode()
@@ -39,25 +42,35 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
             faults.append("is listed twice")
         keys.add(key)
         counts["total"] += 1
-        if queued.pop(position, None) != url:
-            stored = txn.get("results", key)
-            if stored and (entry := codec.decode(stored, Entry)).cycle == job.cycle and entry.url == url:
-                counts[entry.outcome] += 1
-                if entry.outcome == "ok" and txn.get("cache", key) != stored:
-                    faults.append("is ok, but not in the cache")
-            else:
-                faults.append("is neither queued nor settled")
+        stored = txn.get("results", key)
+        if position in queued and all(item.listed == url for item in queued[position]):
+            runs = queued.pop(position)
+            counts["waiting" if all(item.wait for item in runs) else "pending"] += 1
+            faults += _run_faults(txn, runs)
+        elif stored and (entry := codec.decode(stored, Entry)).cycle == job.cycle and entry.url == url:
+            counts[entry.outcome] += 1
+            if entry.outcome == "ok" and txn.get("cache", key) != stored:
+                faults.append("is ok, but not in the cache")
+        else:
+            faults.append("is neither queued nor settled")
         yield from (f"{without_password(url)} {fault}" for fault in faults)
-    for url in queued.values():
-        yield f"{without_password(url)} is queued, but not listed"
-    tables: tuple[Table, ...] = ("results", "cache", "bodies")
-    for table in tables:
+    for runs in queued.values():
+        yield f"{without_password(runs[0].listed)} is queued, but not listed"
+    for table in _BY_URL:
         if strays := sum(key[: len(url_key(job, ""))] not in keys for key, _ in txn.scan(table, prefix)):
             yield f"{strays} rows of the {table} table belong to no listed URL"
-    counts["cursor"] = counts["ok"] + counts["failed"] + counts["skipped"] if counts["pending"] else 0
-    for name in ("total", "ok", "failed", "skipped", "pending", "cursor"):
+    settled = counts["ok"] + counts["failed"] + counts["skipped"]
+    counts["cursor"] = settled if counts["pending"] or counts["waiting"] else 0
+    for name in ("total", "ok", "failed", "skipped", "pending", "waiting", "cursor"):
         if getattr(job, name) != counts[name]:
             yield f"{name} is stored as {getattr(job, name)}, but counts as {counts[name]}"
+
+
+def _run_faults(txn: Transaction, runs: list[Item]) -> Iterator[str]:
+    if len({item.run for item in runs}) < len(runs):
+        yield "is queued twice"
+    if any(item.turn and not (has_run(txn, item) and get_run(txn, item).turn == item.turn) for item in runs):
+        yield "is queued for a step that its checkpoint is not at"
 
 
 def _body_faults(txn: Transaction, key: bytes) -> Iterator[str]:

@@ -1,12 +1,21 @@
 """The chunk transaction: the one place where results are recorded."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
+from crawler.model.checkpoint import Checkpoint, Turn
 from crawler.model.job import HostState, Item, Job
+from crawler.model.page import Content
 from crawler.model.record import Record
+from crawler.model.visit import Login
 from crawler.store import codec
-from crawler.store.jobs import enqueue, load_job, save_job
+from crawler.store.holds import hold
+from crawler.store.jobs import find_by_id, save_job
+from crawler.store.logins import refresh_login, signed_in_at
+from crawler.store.runs import advance, end_runs, keep_page
 from crawler.store.tables import Store, Transaction
+from crawler.store.todo import claim, enqueue
 
 CHUNK_SIZE = 8
 
@@ -14,6 +23,15 @@ CHUNK_SIZE = 8
 class Settled(Struct, frozen=True):
     item: Item
     record: Record
+    retry_from: Checkpoint | None = None
+
+
+class Stepped(Struct, frozen=True):
+    """A run has taken a turn that does not settle its item."""
+
+    item: Item
+    turn: Turn
+    page: Record | None = None  # to be the item's content
 
 
 class Deferred(Struct, frozen=True):
@@ -24,42 +42,77 @@ class Deferred(Struct, frozen=True):
     due: float | None
 
 
+class Lapsed(Struct, frozen=True):
+    """`item` met a sign-in page, though it had the login that was made at `signed_in_at`."""
+
+    item: Item
+    login: str
+    signed_in_at: float | None
+
+
 class Chunk(Struct, frozen=True, kw_only=True):
     settled: list[Settled] = []
+    stepped: list[Stepped] = []
     deferred: list[Deferred] = []
+    lapsed: list[Lapsed] = []
     hosts: dict[str, HostState] = {}
+    logins: dict[tuple[int, str], Login] = {}  # by job and name
+
+    def items(self) -> Iterator[Item]:
+        for part in (self.settled, self.stepped, self.deferred, self.lapsed):
+            yield from (each.item for each in part)
 
 
 class Committed(Struct, frozen=True):
     jobs: dict[int, Job]  # those that the chunk touched, as they now stand
-    settled: list[Settled]  # less any that were stale
+    settled: list[Settled] = []  # less any that were stale
+    queued: list[Item] = []
 
 
 def commit(store: Store, chunk: Chunk, now: float) -> Committed:
     with store.write() as txn:
-        ids = {settled.item.job for settled in chunk.settled} | {deferred.item.job for deferred in chunk.deferred}
-        jobs = {job_id: load_job(txn, job_id) for job_id in ids}
-        accepted = [settled for settled in chunk.settled if _claim(txn, jobs[settled.item.job], settled.item)]
-        for settled in accepted:
-            job = jobs[settled.item.job]
-            _record(txn, job, settled.record)
-            job.pending -= 1
-            job.count(settled.record.entry.outcome, 1)
-            job.move_cursor(now)
+        ids = {item.job for item in chunk.items()} | {job_id for job_id, _ in chunk.logins}
+        jobs = {job_id: job for job_id in ids if (job := find_by_id(txn, job_id))}
+        done = Committed(jobs)
+
+        def claimed(item: Item) -> Job | None:
+            return job if (job := jobs.get(item.job)) and claim(txn, job, item) else None
+
+        for settled in chunk.settled:
+            if job := claimed(settled.item):
+                _settle(txn, job, settled, now)
+                done.settled.append(settled)
+        for stepped in chunk.stepped:
+            if job := claimed(stepped.item):
+                if stepped.page:
+                    keep_page(txn, stepped.item, stepped.page)
+                done.queued.extend(advance(txn, job, stepped.item, stepped.turn))
         for deferred in chunk.deferred:
-            if _claim(txn, jobs[deferred.item.job], deferred.item):
+            if claimed(deferred.item):
                 enqueue(txn, deferred.then, deferred.due)
+                done.queued.append(deferred.then)
+        for lapsed in chunk.lapsed:
+            if signed_in_at(txn, lapsed.login) != lapsed.signed_in_at:  # it stays queued, for the new login
+                done.queued.append(lapsed.item)
+            elif job := claimed(lapsed.item):
+                hold(txn, job, lapsed.item, lapsed.login)
         for name, state in chunk.hosts.items():
             txn.put("hosts", codec.digest(name), codec.encode(state))
+        for (job_id, name), login in chunk.logins.items():
+            if job_id in jobs:
+                refresh_login(txn, job_id, name, login)
         for job in jobs.values():
             save_job(txn, job)
-    return Committed(jobs, accepted)
+    return done
 
 
-def _claim(txn: Transaction, job: Job, item: Item) -> bool:
-    """Take `item` off the to-do table. If it is not there just as it was handed out, its result is stale."""
-    key = codec.todo_key(item)
-    return item.cycle == job.cycle and txn.get("todo", key) == codec.todo_value(item) and txn.delete("todo", key)
+def _settle(txn: Transaction, job: Job, settled: Settled, now: float) -> None:
+    if settled.item.turn:
+        end_runs(txn, settled.item, settled.retry_from)
+    _record(txn, job, settled.record)
+    job.pending -= 1
+    job.count(settled.record.entry.outcome, 1)
+    job.move_cursor(now)
 
 
 def _record(txn: Transaction, job: Job, record: Record) -> None:
@@ -71,3 +124,7 @@ def _record(txn: Transaction, job: Job, record: Record) -> None:
         txn.put("bodies", key, codec.compress(codec.encode(record.content)))
         for suffix, data in record.attachments.items():
             txn.put("bodies", key + suffix.encode(), codec.compress(data))
+    elif record.content == Content():
+        txn.delete("bodies", key + codec.UNFINISHED)
+    else:
+        txn.put("bodies", key + codec.UNFINISHED, codec.compress(codec.encode(record.content)))

@@ -7,10 +7,7 @@ from collections.abc import Container
 from crawler.model.job import HostState, Item, Job
 from crawler.store import codec
 from crawler.store.codec import PAIR, job_prefix
-from crawler.store.jobs import enqueue
 from crawler.store.tables import Store
-
-_WAKE_AT_ONCE = 1000
 
 
 def first_item(store: Store, job: Job, *, from_lane: int, skip: Container[Item]) -> Item | None:
@@ -28,17 +25,6 @@ def lane_length(store: Store, job: Job, lane: int, *, limit: int) -> int:
 def next_alarm(store: Store, job: Job) -> float:
     with store.read() as txn:
         return next((codec.alarm_due(key) for key, _ in txn.scan("alarms", job_prefix(job))), math.inf)
-
-
-def wake(store: Store, job: Job, now: float) -> list[Item]:
-    """Move items whose alarm is due to the to-do table."""
-    with store.write() as txn:
-        rows = itertools.islice(txn.scan("alarms", job_prefix(job)), _WAKE_AT_ONCE)
-        due = {key: codec.read_item(job, key, value) for key, value in rows if codec.alarm_due(key) <= now}
-        for key, item in due.items():
-            txn.delete("alarms", key)
-            enqueue(txn, item, None)
-    return list(due.values())
 
 
 def host_state(store: Store, name: str) -> HostState:

@@ -23,7 +23,8 @@ def find_record(store: Store, job: Job, url: str, which: Which = "results", *, w
             return None
         entry = codec.decode(stored, Entry)
         if entry.outcome != "ok":
-            return Record(entry)
+            outputs = txn.get("bodies", key + codec.UNFINISHED)
+            return Record(entry, read_content(txn, key + codec.UNFINISHED) if outputs else Content())
         suffixes = entry.attachments if whole else ()
         attachments = {suffix: codec.decompress(txn.need("bodies", key + suffix.encode())) for suffix in suffixes}
         return Record(entry, read_content(txn, key), attachments)
@@ -34,7 +35,7 @@ def read_content(txn: Transaction, key: bytes) -> Content:
 
 
 def listed(store: Store, job: Job) -> Iterator[str]:
-    return _values(store, "order", job, bytes.decode)
+    return values(store, "order", job, bytes.decode)
 
 
 def records(store: Store, job: Job, which: Which = "results", *, whole: bool = False) -> Iterator[Record]:
@@ -46,12 +47,12 @@ def records(store: Store, job: Job, which: Which = "results", *, whole: bool = F
 
 def entries(store: Store, job: Job, which: Which = "results") -> Iterator[Entry]:
     """The job's entries, in no useful order."""
-    return _values(store, which, job, lambda value: codec.decode(value, Entry))
+    return values(store, which, job, lambda value: codec.decode(value, Entry))
 
 
 def leftovers(store: Store, job: Job) -> list[str]:
     """URLs that have left the list, and may still have files."""
-    return list(_values(store, "leftovers", job, bytes.decode))
+    return list(values(store, "leftovers", job, bytes.decode))
 
 
 def clear_leftovers(store: Store, job: Job) -> None:
@@ -59,14 +60,14 @@ def clear_leftovers(store: Store, job: Job) -> None:
         txn.clear("leftovers", job_prefix(job))
 
 
-def _values(store: Store, table: Table, job: Job, read: Callable[[bytes], T]) -> Iterator[T]:
+def values(store: Store, table: Table, job: Job, read: Callable[[bytes], T]) -> Iterator[T]:
     """One transaction for each batch: a reader that sat in one behind a slow pipe would make the file grow."""
     start = b""
     while True:
         with store.read() as txn:
             rows = list(itertools.islice(txn.scan(table, job_prefix(job), start), 500))
-            values = [read(value) for _, value in rows]
+            batch = [read(value) for _, value in rows]
         if not rows:
             return
-        yield from values
+        yield from batch
         start = rows[-1][0] + b"\0"

@@ -19,7 +19,10 @@ FORMAT = 1
 DATA_FILE = "data.mdb"
 MAP_SIZE = 2**40  # Address space, not disk. Growing the map later would disturb other processes.
 
-Table = Literal["meta", "jobs", "order", "todo", "alarms", "results", "cache", "bodies", "hosts", "leftovers"]
+Table = Literal[
+    "meta", "jobs", "order", "lanes", "todo", "alarms", "results", "cache", "bodies", "hosts", "leftovers",
+    "runs", "waits", "answers", "holds", "logins",
+]  # fmt: skip
 TABLES: tuple[Table, ...] = get_args(Table)
 
 _DAMAGE = (lmdb.CorruptedError, lmdb.InvalidError, lmdb.PageNotFoundError, lmdb.PanicError, lmdb.NotFoundError,

@@ -17,7 +17,8 @@ from crawler.model.visit import Result
 from crawler.store import records
 from crawler.store.audit import audit
 from crawler.store.flight import open_flight_log
-from crawler.store.jobs import all_jobs, import_list, need_job
+from crawler.store.cycles import import_list
+from crawler.store.jobs import all_jobs, need_job
 from crawler.store.tables import open_store
 
 EPOCH = 1_800_000_000.0

@@ -8,7 +8,7 @@ from crawler.model.page import Content
 from crawler.model.record import Record
 from crawler.model.visit import Result
 from crawler.store.chunk import Chunk, Settled, commit
-from crawler.store.jobs import import_list
+from crawler.store.cycles import import_list
 from crawler.store.queue import first_item
 from crawler.store.tables import open_store
 

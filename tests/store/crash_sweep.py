@@ -18,7 +18,8 @@ from crawler.model.job import Settings
 from crawler.model.page import Content
 from crawler.model.visit import Result
 from crawler.store.flight import FlightLog, open_flight_log
-from crawler.store.jobs import all_jobs, import_list
+from crawler.store.cycles import import_list
+from crawler.store.jobs import all_jobs
 from crawler.store.tables import Store, Transaction, open_store
 
 URLS = [f"https://a.test/{number}" for number in range(10)]

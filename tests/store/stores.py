@@ -9,7 +9,7 @@ from crawler.model.record import Record
 from crawler.model.visit import Result
 from crawler.store import queue
 from crawler.store.chunk import Chunk, Settled, commit
-from crawler.store.jobs import import_list
+from crawler.store.cycles import import_list
 
 ROOT = Path(__file__).parents[2]
 FAILURES = {"ok": None, "failed": Failure(Cause.HTTP, "HTTP 404"), "skipped": Failure(Cause.ROBOTS, "disallowed")}

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from crawler.store import queue, records
 from crawler.store.audit import audit
 from crawler.store.chunk import Chunk, Deferred, commit
-from crawler.store.jobs import all_jobs, need_job, remove_job, retry_failed
+from crawler.store.cycles import retry_failed
+from crawler.store.jobs import all_jobs, need_job, remove_job
 from crawler.store.tables import open_store
 from tests.store.stores import FAILURES, add, settled, to_do, urls
 
