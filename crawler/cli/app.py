@@ -21,6 +21,11 @@ _COMMANDS = {
         "reading:export": "Write a job's records as JSONL, CSV, Markdown or ZIP.",
         "reading:profiles": "List the built-in profiles, or print one.",
     },
+    "Answer": {
+        "waits:waits": "List the approvals and timers that jobs are waiting for.",
+        "waits:approve": "Say yes to approvals.",
+        "waits:reject": "Say no to approvals.",
+    },
     "Look after": {
         "upkeep:verify": "Recount the store from its rows.",
         "upkeep:backup": "Copy the store, even during a crawl.",

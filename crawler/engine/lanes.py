@@ -117,7 +117,11 @@ class Lanes:
         """Bring a lane of one of these jobs in from the store, if there is one and there is room."""
         while True:
             # A job that has filled the room must not keep another out.
-            jobs = among if len(self._all) < MOST_LANES else {id for id in self._jobs if id in among and not self._open[id]}
+            jobs = (
+                among
+                if len(self._all) < MOST_LANES
+                else {id for id in self._jobs if id in among and not self._open[id]}
+            )
             if key := next((key for key in self._refilled if key[0] in jobs), None):
                 job_id, number = key
                 del self._refilled[key]

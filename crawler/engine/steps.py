@@ -29,7 +29,7 @@ class Steps:
         """The run of an item that is queued for a visit. None if the item is stale."""
         if item.turn:
             standing = runs.standing(self._store, item)
-            return standing and standing.run
+            return standing.run if standing else None
         turn = self.workflow.begin(item.url, self._now())
         assert isinstance(turn, Paused)
         return runs.Run(checkpoint=turn.checkpoint)
@@ -72,4 +72,6 @@ class Steps:
         elif page is None:
             blank = Record.of(item.listed, Result(content=Content()), cycle=item.cycle, now=self._now())
             page = runs.kept_page(self._store, item) or blank
-        return Record(replace(page.entry, url=item.listed), replace(page.content, **asdict(ended.outputs)), page.attachments)
+        return Record(
+            replace(page.entry, url=item.listed), replace(page.content, **asdict(ended.outputs)), page.attachments
+        )

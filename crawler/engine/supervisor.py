@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
+import structlog
 import trio
 
 from crawler.engine.committer import Committer
@@ -16,6 +17,8 @@ from crawler.model.visit import Visitor
 from crawler.store.chunk import Chunk
 from crawler.store.flight import FlightLog
 from crawler.store.tables import Store
+
+log = structlog.get_logger()
 
 # How often to look for what no event tells of: a write by another process, or the wall clock jumping.
 LOOK_SECONDS = 0.5
@@ -150,6 +153,8 @@ class Supervisor:
             self._roster.refresh(committed.jobs)
             self.frontier.requeued(committed.queued)
             self._changed()
+            for wait in committed.approvals:
+                log.info("waiting for approval", ask=wait.ask, answer=f"crawler approve {wait.key}")
             for settled in committed.settled:
                 await self._publish(committed.jobs[settled.item.job], settled.record)
             self._tell_of_move()

@@ -38,6 +38,7 @@ class Visits:
         self._committer = committer
         self._now = now
         self._session = secrets.token_hex(8)  # a visitor can outlive us, and serve other stores
+        self._refreshed: dict[tuple[int, str], Login] = {}  # ahead of the store, by up to one commit
 
     def hand_in(self, item: Item, outcome: Settled | Stepped | None, *, urgent: bool = False) -> None:
         if outcome is None:
@@ -57,7 +58,7 @@ class Visits:
     async def load(self, job: Job, steps: Steps, stages: Stages) -> None:
         load, item = stages.load, stages.load.item
         rule = load.profile.login
-        login = login_for(self._store, job.id, rule.name) if rule else None
+        login = self._login(job, rule.name) if rule else None
         run = steps.run_of(item)
         try:
             if run is None or (checkpoint := run.checkpoint) is None:
@@ -74,7 +75,8 @@ class Visits:
             self._committer.remember(load.host)
             stages.ended()
         if rule and login and result.login_state:
-            self._committer.refresh(job.id, rule.name, replace(login, state=result.login_state))
+            login = self._refreshed[job.id, rule.name] = replace(login, state=result.login_state)
+            self._committer.refresh(job.id, rule.name, login)
         failure = result.failure
         if failure is None and not checkpoint.once:
             load.host.state.witness = item.url
@@ -83,6 +85,10 @@ class Visits:
         if checkpoint.once or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
         return None
+
+    def _login(self, job: Job, name: str) -> Login | None:
+        stored, refreshed = login_for(self._store, job.id, name), self._refreshed.get((job.id, name))
+        return refreshed if stored and refreshed and refreshed.signed_in_at == stored.signed_in_at else stored
 
     def _request(self, job: Job, steps: Steps, load: Load, checkpoint: Checkpoint, login: Login | None) -> Request:
         item = load.item

@@ -41,6 +41,10 @@ class Request(Struct, frozen=True, kw_only=True):
     def trusted(self) -> str | None:
         return self.listed if self.allow_private else None
 
+    def asking(self, url: str) -> "Request":
+        """A bare request for `url`, under the same address rules."""
+        return Request(url=url, listed=self.listed, allow_private=self.allow_private, profile=self.profile)
+
 
 class Result(Struct, frozen=True, kw_only=True):
     """Holds either `content` or `failure`."""

@@ -11,7 +11,7 @@ import trio
 from crawler.children.spawn import dismiss_early
 from crawler.engine.supervisor import Supervisor
 from crawler.export.folder import heal, write_page
-from crawler.model.job import Item, Job
+from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
@@ -32,8 +32,10 @@ async def open_crawl(store: Store, lock: Lock, jobs: Sequence[Job]) -> AsyncIter
     lock.announce(job.id for job in jobs)
     with open_flight_log(store.path) as flight_log:
         async with open_client() as client, open_visitor(client) as visitor, trio.open_nursery() as nursery:
-            supervisor = Supervisor(store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish)
-            upcoming = (item for job in jobs if (item := first_item(store, job, from_lane=0, skip=())))
+            supervisor = Supervisor(
+                store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish, announce=lock.announce
+            )
+            upcoming = (item for job in jobs if (item := first_item(store, job, from_lane=STEP_LANE + 1, skip=())))
             nursery.start_soon(_warm, visitor, supervisor, next(upcoming, None))
             for job in jobs:
                 nursery.start_soon(trio.to_thread.run_sync, heal, store, job, trio.from_thread.check_cancelled)
@@ -61,7 +63,8 @@ async def _publish(job: Job, record: Record) -> None:
 
 async def get_page(url: str, profile: Profile, *, timeout: float) -> Record:
     """One visit, with no store."""
-    request = Request(url=url, listed=url, profile=profile.for_host(hostname_of(url)), timeout=timeout)
+    profile = profile.for_host(hostname_of(url))
+    request = Request(url=url, listed=url, profile=profile, fields=profile.fields, timeout=timeout)
     async with open_client() as client, open_visitor(client) as visitor:
         result = await visitor.visit(request, Progress())
     return Record.of(url, result, cycle=1, now=time.time())

@@ -67,7 +67,8 @@ def submit(
     settings = options.over(job.settings if job else Settings(out=str(Path("out", name).absolute())))
     if out:
         settings = structs.replace(settings, out=str((out / name).absolute()))
-    keeps = bool(profile and job and job.ok and not job.finished and profile[1] != settings.profile)
+    under_way = job is not None and not job.finished and bool(job.ok or settings.profile.steps)
+    keeps = under_way and profile is not None and profile[1] != settings.profile
     if profile and not keeps:
         settings = structs.replace(settings, profile_name=profile[0], profile=profile[1])
     job = import_list(store, name=name, source=urls.source, urls=urls.urls, settings=settings, now=time.time())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from crawler.model.checkpoint import Checkpoint, Turn
-from crawler.model.job import HostState, Item, Job
+from crawler.model.job import HostState, Item, Job, Wait
 from crawler.model.page import Content
 from crawler.model.record import Record
 from crawler.model.visit import Login
@@ -67,6 +67,7 @@ class Committed(Struct, frozen=True):
     jobs: dict[int, Job]  # those that the chunk touched, as they now stand
     settled: list[Settled] = []  # less any that were stale
     queued: list[Item] = []
+    approvals: list[Wait] = []  # newly asked for
 
 
 def commit(store: Store, chunk: Chunk, now: float) -> Committed:
@@ -86,7 +87,9 @@ def commit(store: Store, chunk: Chunk, now: float) -> Committed:
             if job := claimed(stepped.item):
                 if stepped.page:
                     keep_page(txn, stepped.item, stepped.page)
-                done.queued.extend(advance(txn, job, stepped.item, stepped.turn))
+                placed = advance(txn, job, stepped.item, stepped.turn)
+                done.queued.extend(placed.queued)
+                done.approvals.extend(placed.approvals)
         for deferred in chunk.deferred:
             if claimed(deferred.item):
                 enqueue(txn, deferred.then, deferred.due)
@@ -94,8 +97,8 @@ def commit(store: Store, chunk: Chunk, now: float) -> Committed:
         for lapsed in chunk.lapsed:
             if signed_in_at(txn, lapsed.login) != lapsed.signed_in_at:  # it stays queued, for the new login
                 done.queued.append(lapsed.item)
-            elif job := claimed(lapsed.item):
-                hold(txn, job, lapsed.item, lapsed.login)
+            elif (job := claimed(lapsed.item)) and (wait := hold(txn, job, lapsed.item, lapsed.login)):
+                done.approvals.append(wait)
         for name, state in chunk.hosts.items():
             txn.put("hosts", codec.digest(name), codec.encode(state))
         for (job_id, name), login in chunk.logins.items():

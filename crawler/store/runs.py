@@ -112,22 +112,27 @@ def count_busy(txn: Transaction, job: Job, item: Item, change: int) -> None:
     _save_family(txn, job, item, family, family.busy + change)
 
 
-def advance(txn: Transaction, job: Job, item: Item, turn: Turn) -> list[Item]:
-    """Record the turn of a run that has just been claimed. Returns the work that this has queued."""
+class Placed(Struct, frozen=True):
+    queued: list[Item] = []
+    approvals: list[Wait] = []
+
+
+def advance(txn: Transaction, job: Job, item: Item, turn: Turn) -> Placed:
+    """Record the turn of a run that has just been claimed."""
     family = _family(txn, item, busy=1)
     before = get_run(txn, item) if item.turn else Run()
     for child in range(*before.children):
         txn.delete("runs", _run_key(item, child))
-    queued: list[Item] = []
-    _place(txn, job, family, item, before.parent, turn, queued)
-    for then in queued:
+    placed = Placed()
+    _place(txn, job, family, item, before.parent, turn, placed)
+    for then in placed.queued:
         enqueue(txn, then, None)
-    _save_family(txn, job, item, family, family.busy - 1 + len(queued))
-    return queued
+    _save_family(txn, job, item, family, family.busy - 1 + len(placed.queued))
+    return placed
 
 
 def _place(
-    txn: Transaction, job: Job, family: _Family, item: Item, parent: int | None, turn: Turn, queued: list[Item]
+    txn: Transaction, job: Job, family: _Family, item: Item, parent: int | None, turn: Turn, placed: Placed
 ) -> None:
     then = Item(
         job=item.job, cycle=item.cycle, lane=STEP_LANE, position=item.position, url=item.listed,
@@ -136,7 +141,7 @@ def _place(
     if isinstance(turn, Ended):
         assert parent is not None, "the end of an item's own run settles the item"
         put_run(txn, item, Run(ended=turn, parent=parent))
-        _count_children(txn, replace(then, run=parent), -1, queued)
+        _count_children(txn, replace(then, run=parent), -1, placed.queued)
         return
     checkpoint = turn.checkpoint
     run = Run(checkpoint=checkpoint, turn=then.turn, parent=parent)
@@ -145,19 +150,21 @@ def _place(
             assert checkpoint.url
             put_run(txn, item, run)
             lane = lane_of(txn, job, host_of(checkpoint.url))
-            queued.append(replace(then, lane=lane, url=checkpoint.url, owner=item.listed))
+            placed.queued.append(replace(then, lane=lane, url=checkpoint.url, owner=item.listed))
         case "timer" | "approval":
             wait = Wait(replace(then, wait=new_key()), checkpoint.kind, checkpoint.due, checkpoint.ask, checkpoint.step)
             put_run(txn, item, replace(run, key=wait.key))
             put_wait(txn, wait)
             enqueue(txn, wait.item, NEVER if wait.due is None else wait.due)
+            if wait.kind == "approval":
+                placed.approvals.append(wait)
         case "children":
             first = family.runs
             family.runs += len(turn.children)
             put_run(txn, item, replace(run, children=(first, family.runs)))
-            _count_children(txn, then, len(turn.children), queued)
+            _count_children(txn, then, len(turn.children), placed.queued)
             for number, child in enumerate(turn.children, first):
-                _place(txn, job, family, replace(then, run=number, turn=0), item.run, child, queued)
+                _place(txn, job, family, replace(then, run=number, turn=0), item.run, child, placed)
 
 
 def _count_children(txn: Transaction, parent: Item, change: int, queued: list[Item]) -> None:

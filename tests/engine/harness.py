@@ -16,8 +16,8 @@ from crawler.model.url import host_of
 from crawler.model.visit import Result
 from crawler.store import records
 from crawler.store.audit import audit
-from crawler.store.flight import open_flight_log
 from crawler.store.cycles import import_list
+from crawler.store.flight import open_flight_log
 from crawler.store.jobs import all_jobs, need_job
 from crawler.store.tables import open_store
 

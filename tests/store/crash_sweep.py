@@ -17,8 +17,8 @@ from crawler.engine.supervisor import Supervisor
 from crawler.model.job import Settings
 from crawler.model.page import Content
 from crawler.model.visit import Result
-from crawler.store.flight import FlightLog, open_flight_log
 from crawler.store.cycles import import_list
+from crawler.store.flight import FlightLog, open_flight_log
 from crawler.store.jobs import all_jobs
 from crawler.store.tables import Store, Transaction, open_store
 

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from msgspec.structs import replace
 
-from crawler.store import queue, records
+from crawler.store import records
 from crawler.store.audit import audit
 from crawler.store.chunk import Chunk, Deferred, commit
 from crawler.store.cycles import retry_failed
 from crawler.store.jobs import all_jobs, need_job, remove_job
 from crawler.store.tables import open_store
+from crawler.store.waits import wake
 from tests.store.stores import FAILURES, add, settled, to_do, urls
 
 names = st.sampled_from(["a", "b"])
@@ -111,7 +112,7 @@ class Machine(RuleBasedStateMachine):
     def wake(self, now):
         for name, model in self.models.items():
             due = model.having(*range(now))
-            assert sorted(item.url for item in queue.wake(self.store, need_job(self.store, name), now)) == sorted(due)
+            assert sorted(item.url for item in wake(self.store, need_job(self.store, name), now)) == sorted(due)
             model.states |= dict.fromkeys(due, "todo")
 
     @rule(name=names)
