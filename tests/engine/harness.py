@@ -9,12 +9,14 @@ import trio
 import trio.testing
 
 from crawler.engine.supervisor import Supervisor
+from crawler.model.checkpoint import Answer
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import Settings
 from crawler.model.page import Content
 from crawler.model.url import host_of
 from crawler.model.visit import Result
-from crawler.store import records
+from crawler.profiles import load_profile
+from crawler.store import records, waits
 from crawler.store.audit import audit
 from crawler.store.cycles import import_list
 from crawler.store.flight import open_flight_log
@@ -47,6 +49,7 @@ class Web:
     def __init__(self):
         self.trouble = lambda url: None
         self.seconds = lambda url: 0.1
+        self.result = lambda request: Result(status=200, content=Content(markdown=request.url))
         self.robots = {}  # by host
         self.visits = []
         self.asks = []
@@ -69,7 +72,7 @@ class Web:
             self.loading.remove(request.url)
         progress.loaded()
         await trio.sleep(0.01)
-        return Result(failure=failure) if failure else Result(status=200, content=Content(markdown=request.url))
+        return Result(failure=failure) if failure else self.result(request)
 
     async def ask(self, request):
         self.asks.append(Hit(trio.current_time(), request.url, request.session))
@@ -104,6 +107,23 @@ class World:
         settings = Settings(out=str(self._folder / "out"), **{"delay": 0.0} | settings)
         return import_list(self.store, name=name, source=name, urls=urls, settings=settings, now=self.now())
 
+    def profile(self, text):
+        (path := self._folder / "profile.toml").write_text(text)
+        return load_profile(str(path))[1]
+
+    def skip(self, seconds):
+        """Time passes with no supervisor up."""
+        self._clock.jump(seconds)
+
+    def records(self, name="job"):
+        return [record.public() for record in records.records(self.store, self.job(name))]
+
+    def waits(self, name="job"):
+        return list(waits.waits(self.store, self.job(name)))
+
+    def answer(self, wait, *, approved=True, note=None):
+        return waits.answer(self.store, [wait.key], Answer(approved, note), self.now())[wait.key]
+
     def job(self, name="job"):
         return need_job(self.store, name)
 
@@ -113,12 +133,15 @@ class World:
     def not_ok(self, name="job"):
         return {url: entry.cause for url, entry in self.entries(name).items() if entry.outcome != "ok"}
 
-    def run(self, *, stop_after=None):
+    def run(self, *, stop_after=None, meanwhile=None):
         """Run to the end, or stop as Ctrl-C does. Returns the virtual seconds that it took."""
 
         async def main():
             with trio.fail_after(LONGEST_RUN) if stop_after is None else trio.move_on_after(stop_after):
-                await self._supervise()
+                async with trio.open_nursery() as nursery:
+                    if meanwhile:
+                        nursery.start_soon(meanwhile)
+                    await self._supervise()
 
         began = self.time
         trio.run(main, clock=self._clock)
