@@ -20,7 +20,7 @@
     did[count] = 0;
   }
   const scrolled = table(); // elements that scripts watch for scrolling
-  let [serial, watched, listensForLeaving, listensForLoad, retired] = [0, 0, false, false, false];
+  let [serial, watched, listensForLoad, retired] = [0, 0, false, false];
 
   const wrap = (owner, name, call) => {
     if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: call });
@@ -107,7 +107,7 @@
         listen(channel, "message", () => {
           done();
           if (!waits[key]) expect(`${name} greeting`, 300);
-          waits[key] = { due: now(), since: now(), until: now() + (gap) };
+          waits[key] = { due: now(), since: now(), until: now() + gap };
         });
         listen(channel, "error", done);
         return channel;
@@ -131,7 +131,6 @@
   after(EventTarget.prototype, "addEventListener", (target, args) => {
     if (args[0] === "scroll" || args[0] === "scrollend") scrolled[watched++] = target ?? window;
     else if (args[0] === "load") listensForLoad ||= (target ?? window) === window;
-    else if (typeof args[0] === "string" && leaving[args[0]]) listensForLeaving = true;
   });
   const onscroll = getOwnPropertyDescriptor(HTMLElement.prototype, "onscroll");
   after(onscroll, "set", (element) => (scrolled[watched++] = element));
@@ -185,8 +184,7 @@
     for (const name in stores) report.stores += storeSize(stores[name]);
     if (window.onscroll || document.onscroll) report.watched++;
     report.loads = listensForLoad || !!window.onload;
-    report.lingers =
-      listensForLeaving || !!(window.onbeforeunload || window.onpagehide || window.onunload || window.name);
+    report.lingers = !!(window.onbeforeunload || window.onpagehide || window.onunload || window.name);
     dispatch(performance, new CustomEvent("crawler:answer", { detail: report }));
   });
 

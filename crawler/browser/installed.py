@@ -12,7 +12,8 @@ from crawler.model.errors import CannotGoOn
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _WHOLE = (
     "chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "microsoft-edge",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )  # fmt: skip
 
 

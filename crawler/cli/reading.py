@@ -80,7 +80,8 @@ def export(
     job
         Can be left out if there is only one.
     format
-        md joins the good pages; zip and folder hold a file for each, and llms.txt. By default OUTPUT's suffix, or jsonl.
+        md joins the good pages. zip and folder hold a file for each, and llms.txt.
+        By default it follows the suffix of OUTPUT, or is jsonl.
     output
         Where to write. By default, standard output.
     relative_links

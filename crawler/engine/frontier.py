@@ -9,11 +9,10 @@ from crawler.engine.host import Host
 from crawler.engine.lanes import Lane, Lanes
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
-from crawler.model.failure import Cause, Failure
+from crawler.model.failure import DISALLOWED, Cause, Failure
 from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
 from crawler.model.visit import Request
-from crawler.net.robots import DISALLOWED
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
 from crawler.store.tables import Store

@@ -6,13 +6,11 @@ from urllib.parse import quote
 from ada_url import URL
 from protego import Protego
 
-from crawler.model.failure import Cause, Failure
 from crawler.model.url import without_fragment
 
 PRODUCT_TOKEN = "crawler"
 KEEP_SECONDS = 24 * 3600.0
 MOST_BYTES = 2**20  # the RFC asks for at least 500 KiB
-DISALLOWED = Failure(Cause.ROBOTS, "robots.txt disallows this page")
 
 _FALSE_LINE_END = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")  # Python splits lines at these, and the RFC does not
 _USER_AGENT = re.compile(r"(?im)^[ \t]*user[- ]?agents?[ \t]*:[ \t]*(\*(?=[\s#]|$)|[a-z_-]*).*")

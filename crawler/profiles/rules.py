@@ -71,9 +71,6 @@ def _check_together(profile: Profile, path: KeyPath) -> None:
         if drawn := next((kind for kind in profile.save if kind != "html"), None):
             fix = 'Set render = true, or save = ["html"].'
             raise Mistake(f"render = false runs no browser, so no {drawn} can be made. {fix}", (*path, "save"))
-    elif profile.proxy and profile.proxy.startswith("socks5:") and "@" in profile.proxy:
-        fix = "Use an http:// proxy, a SOCKS proxy that asks for no password, or render = false."
-        raise Mistake(f"Chromium cannot give a user and password to a SOCKS proxy. {fix}", (*path, "proxy"))
     if profile.keep and set(profile.keep) <= set(profile.drop):
         cause = f"{quoted(profile.keep[0])} is in drop too, so nothing would be left. Take it out of one of them."
         raise Mistake(cause, (*path, "keep"))

@@ -18,7 +18,8 @@ from scripts.loopback import Answer, open_web
 
 def article(visit):
     name = visit.path.rpartition("/")[2]
-    return f"<title>Page {name}</title><p id=p></p><script>p.textContent = 'The word of this page is w' + '{name}.'</script>"
+    script = f"p.textContent = 'The word of this page is w' + '{name}.'"
+    return f"<title>Page {name}</title><p id=p></p><script>{script}</script>"
 
 
 @pytest.fixture(scope="module")

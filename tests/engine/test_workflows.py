@@ -66,7 +66,9 @@ def urls_visited(world):
 
 def with_fields(request):
     values = {"parts": [f"https://parts.test/{n}" for n in range(2)], "name": request.url}
-    return Result(status=200, content=Content(markdown=request.url, fields={key: values[key] for key in request.fields}))
+    return Result(
+        status=200, content=Content(markdown=request.url, fields={key: values[key] for key in request.fields})
+    )
 
 
 def test_a_three_day_timer_fires_on_time_and_holds_no_tab(world, monkeypatch):
@@ -221,7 +223,9 @@ class TestLogins:
             self.sent.append(token)
             if "shop.test" in request.url and token == "old":
                 return Result(failure=Failure(Cause.LOGIN, "a sign-in page"))
-            return Result(content=Content(markdown="in"), login_state={"token": f"{token}+"} if token != "old" else None)
+            return Result(
+                content=Content(markdown="in"), login_state={"token": f"{token}+"} if token != "old" else None
+            )
 
         world.web.result = result
         save_login(world.store, "shop", {"token": "old"}, world.now())

@@ -6,10 +6,9 @@ from pathlib import Path
 import pytest
 
 from crawler.model.checkpoint import Answer, Ended, InDoubt, Paused
-from crawler.model.failure import Cause, Failure
+from crawler.model.failure import DISALLOWED, Cause, Failure
 from crawler.model.page import Content
 from crawler.model.visit import Action
-from crawler.net.robots import DISALLOWED
 from crawler.workflow.values import stored_size
 
 DOCS = Path(__file__).parents[2] / "docs"
