@@ -26,6 +26,11 @@ _COMMANDS = {
         "waits:approve": "Say yes to approvals.",
         "waits:reject": "Say no to approvals.",
     },
+    "Sign in": {
+        "logins:login": "Sign in to a site in a window, or import its cookies.",
+        "logins:logins": "List the logins.",
+        "logins:logout": "Forget a login.",
+    },
     "Look after": {
         "upkeep:verify": "Recount the store from its rows.",
         "upkeep:backup": "Copy the store, even during a crawl.",

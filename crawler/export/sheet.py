@@ -9,9 +9,10 @@ from typing import Any
 
 import orjson
 
+from crawler.model.fields import Price
 from crawler.model.record import Entry, Record
 
-Column = tuple[str, str]  # a field's name, and the part of it if it is a price
+Column = tuple[str, str]  # a value's name, such as before.price, and the part of it if it is a price
 
 CELL_UNITS = 32_767  # of UTF-16. Excel spills a longer cell over the rows below
 _CUT_MARK = "… [cut]"
@@ -22,31 +23,33 @@ _BLANK = Record(Entry(url="", cycle=0, outcome="ok", fetched_at=0))
 
 
 def field_columns(records: Iterable[Record]) -> list[Column]:
-    """The columns that the records' fields need, in the order first met."""
+    """The columns that the records' fields, steps and variables need, in the order first met."""
     parts: dict[str, dict[str, None]] = {}
     for record in records:
-        for name, value in record.public()["fields"].items():
-            needed = () if value is None else _PRICE if _is_price(value) else ("",)
+        for name, value in _named_values(record.public()).items():
+            needed = () if value is None else _PRICE if Price.from_json(value) else ("",)
             parts.setdefault(name, {}).update(dict.fromkeys(needed))
     return [(name, part) for name, needed in parts.items() for part in needed or [""]]
 
 
 def csv_rows(records: Iterable[Record], columns: list[Column]) -> Iterator[bytes]:
-    keys = [key for key in _BLANK.public() if key != "fields"]
-    headings = [f"fields.{name}.{part}" if part else f"fields.{name}" for name, part in columns]
+    keys = [key for key in _BLANK.public() if key not in ("fields", "steps", "variables")]
+    headings = [f"{name}.{part}" if part else name for name, part in columns]
     yield codecs.BOM_UTF8 + _row([*keys, *headings])  # without the mark, Excel reads UTF-8 as a legacy code page
     for record in records:
         public = record.public()
-        yield _row([*(public[key] for key in keys), *(_field(public["fields"], column) for column in columns)])
+        public["missing"] = public["missing"] or None
+        values = _named_values(public)
+        yield _row([*(public[key] for key in keys), *(_part(values.get(name), part) for name, part in columns)])
 
 
-def _is_price(value: object) -> bool:
-    return isinstance(value, dict) and value.keys() == set(_PRICE)
+def _named_values(public: dict[str, Any]) -> dict[str, Any]:
+    groups = [("fields", public["fields"]), *public["steps"].items(), ("variables", public["variables"])]
+    return {f"{group}.{name}": value for group, values in groups for name, value in (values or {}).items()}
 
 
-def _field(fields: dict[str, Any], column: Column) -> object:
-    name, part = column
-    if _is_price(value := fields.get(name)) and value:
+def _part(value: Any, part: str) -> object:
+    if Price.from_json(value):
         return value.get(part)
     return None if part else value
 
