@@ -57,7 +57,9 @@ def _from_lines(text: str) -> list[Cookie]:
             columns = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
             raise Unusable(f"line {number} is not a cookie's {columns}. {_KINDS}")
         domain, wide, path, secure, expires, rest = found.groups()
-        name, value = ("", rest) if re.fullmatch(r"\t\t[^\t]*", rest) else [*rest.split(None, 1), ""][:2]
+        # Tabs come first, since a name can be empty or hold a space.
+        tabbed = re.fullmatch(r"\t([^\t]*)\t([^\t]*)", rest)
+        name, value = tabbed.groups() if tabbed else [*rest.split(None, 1), ""][:2]
         given = {"name": name, "value": value.strip(), "domain": domain, "path": path, "expires": expires}
         wide = wide.upper() == "TRUE" or domain.startswith(".")
         cookies.append(
@@ -99,13 +101,14 @@ def _cookie(written: object, place: str) -> Cookie:
     secure = _is_true(given.get("secure")) or name.lower().startswith(("__secure-", "__host-", "__http-"))
     same_site = _SAME_SITE.get(str(given.get("samesite") or "").lower(), "Lax")
     expires = next(filter(None, map(given.get, ("expires", "expirationdate", "expiry"))), None)
+    own_host = name.lower().startswith("__host-")
     cookie = {
         "name": name,
         "value": value,
-        "domain": _domain(given, place, own_host=name.lower().startswith("__host-")),
-        "path": path,
+        "domain": _domain(given, place, own_host=own_host),
+        "path": "/" if own_host else path,
         "expires": -1 if _is_true(given.get("session")) else _expiry(expires, place),
-        "httpOnly": _is_true(given.get("httponly")),
+        "httpOnly": _is_true(given.get("httponly")) or name.lower().startswith(("__http-", "__host-http-")),
         "secure": secure,
         "sameSite": "Lax" if same_site == "None" and not secure else same_site,  # or the browser would drop it
     }

@@ -13,7 +13,7 @@ from crawler.extract.fields.missing import Missing, quoted, the_only
 from crawler.extract.fields.numerals import POINT, Numeral, is_negative, numerals, plain
 from crawler.model.fields import Price
 
-_EURO_AS_POINT = re.compile(r"(?<![\d.,€])(\d[\d .]{0,12}?) ?€(\d\d)(?![\d.,]| ?[€%])")  # 19€99
+_EURO_AS_POINT = re.compile(r"(?<![\d.,€$£])(\d[\d .]{0,12}?)(?<! )€(\d\d)(?![\d.,]| ?[€%])")  # 19€99
 _SMALL_CHANGE = re.compile(r"(?<![\d.,])(\d\d?)(?: ?(¢)|p\b)")
 _RANGE = re.compile(r" ?(?:[-–—~〜]|to|bis|à|a|or) ?")
 _SHARE = re.compile(r" ?%")
@@ -24,7 +24,10 @@ Signs = dict[Numeral, list[re.Match[str]]]
 
 def read_price(written: str, customs: Customs, stated: str | None = None) -> Price:
     """`stated` is the currency that the markup gives for this very value."""
-    text = _EURO_AS_POINT.sub(rf"\1{POINT}\2 €", plain(written))
+    text = plain(written)
+    if customs.language == "fr":  # elsewhere "2 €15" is two of something, for 15
+        text = re.sub(r"(?<=\d) € ?(?=\d\d\b)", "€", text)
+    text = _EURO_AS_POINT.sub(rf"\1{POINT}\2 €", text)
     text = _SMALL_CHANGE.sub(lambda coin: f"{'$' if coin[2] else '£'}0{POINT}{coin[1]:0>2}", text)
     found = [numeral for numeral in numerals(text) if not _SHARE.match(text, numeral.end)]
     signs = _signs_of(found, text)

@@ -16,6 +16,8 @@ _STRUCK_NAME = re.compile(
     r"(?:strike-?(?:through|out)?|line-through|crossed(?:-out)?|(?:old|was)[-_]*price|price[-_]*(?:old|was))(?!\S)"
 )
 _CENTS_NAME = re.compile(r"cents?(?![a-z])|fraction|decimal|penn|pence|minor|(?<![a-z])sup(er)?(?![a-z])")
+_CENTS = re.compile(r"\s*\d\d\s*")
+_AFTER_EUROS = re.compile(r"\d(?<![.,]\d\d)\s*€\s*\Z")
 _LAST_NUMBER = re.compile(r"\d([.,]\d\d?)?([.,])?\s*\Z")
 
 
@@ -98,17 +100,22 @@ def figures_of(element: Element, *, struck: bool = False) -> str:
     return text.strip()
 
 
+def _is_raised(holder: Element) -> bool:
+    return holder.closest("sup, small") is not None or bool(_CENTS_NAME.search(name_of(holder).lower()))
+
+
 def _joined(pieces: list[tuple[str, Element]]) -> str:
     """Digits that meet across the edge of an element are not run together: 19 and 99 are seldom 1999."""
     parts: list[str] = []
     tail, last = "", None
     for piece, holder in pieces:
+        if _CENTS.fullmatch(piece) and _AFTER_EUROS.search(tail) and _is_raised(holder):
+            parts, tail, piece = ["".join(parts).rstrip().removesuffix("€").rstrip()], "", f"{POINT}{piece.strip()} €"
         if holder != last and (number := _LAST_NUMBER.search(tail)) and (digits := re.match(r"\s*([.,]?)(\d+)", piece)):
-            raised = holder.closest("sup, small") is not None or bool(_CENTS_NAME.search(name_of(holder).lower()))
             marked, touching = number[2] or digits[1], not tail[-1].isspace() and not piece[0].isspace()
             if marked and touching:
                 pass
-            elif not number[1] and len(digits[2]) == 2 and (raised or marked):
+            elif not number[1] and len(digits[2]) == 2 and (marked or _is_raised(holder)):
                 parts = ["".join(parts).rstrip().rstrip(".,")]
                 piece = POINT + piece.lstrip().lstrip(".,")
             elif holder.closest("sup") and len(digits[2]) == 1:
