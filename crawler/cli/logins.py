@@ -12,7 +12,7 @@ from cyclopts import Parameter
 
 from crawler.cli.options import DEFAULT_STORE, Json, StorePath
 from crawler.cli.terminal import counted, say, write_json, write_table
-from crawler.lists.address import NotAUrl, parse_url
+from crawler.lists.address import parse_url
 from crawler.lists.arguments import safe_name
 from crawler.lists.formats import decoded
 from crawler.logins.files import MAX_BYTES, Unusable, read_state
@@ -112,10 +112,7 @@ def _from_window(written: str) -> State:
 
     if os.path.isfile(written):  # noqa: PTH113 (Path raises on a name that is too long)
         raise BadInput(f"{written} is a file. To import it, put --from before it.")
-    try:
-        url = parse_url(written.strip())
-    except NotAUrl as error:
-        raise BadInput(f"The address to sign in at {error}. Write it like https://example.com/login.") from None
+    url = parse_url(written)
     entered = threading.Event()
 
     def wait_for_enter() -> None:
