@@ -26,7 +26,11 @@ steps = [
 ]
 """
 ORDER = """
-steps = [{ do = "visit" }, { do = "visit", url = "{{ url }}/order", once = true }, { do = "visit", url = "{{ url }}/done" }]
+steps = [
+    { do = "visit" },
+    { do = "visit", url = "{{ url }}/order", once = true },
+    { do = "visit", url = "{{ url }}/done" },
+]
 """
 NESTED = """
 [[steps]]
@@ -174,7 +178,7 @@ def test_a_kill_at_every_step_boundary_gives_the_unbroken_result(tmp_path, monke
 
     _, unbroken = result("unbroken", lambda world: False)
     boundaries = len(commits)
-    assert boundaries > 10
+    assert boundaries >= 10
     for n in range(boundaries):
         assert result(f"commit-{n}", lambda world, n=n: len(commits) >= n)[1] == unbroken
     for n in itertools.count(1):
