@@ -175,18 +175,18 @@ class Attempt:
         return Failure(Cause.NO_ANSWER, f"the host did not answer in {seconds}")
 
     async def _attachments(self, snapshot: Snapshot) -> dict[str, bytes]:
-        page, wanted, saved = self._tab.page, self._request.profile.save, {}
+        wanted, saved = self._request.profile.save, {}
         if isinstance(snapshot.body, bytes):
             return {".pdf": snapshot.body} if "pdf" in wanted and snapshot.media_type == "application/pdf" else {}
         if "html" in wanted:  # the mark outranks any charset that the page declares
             saved[".html"] = snapshot.body.encode("utf-8-sig")
         if "screenshot" in wanted:
             width = self._request.profile.viewport.width
-            saved[".png"] = await page.screenshot(
+            saved[".png"] = await self._tab.page.screenshot(
                 full_page=True, clip={"x": 0, "y": 0, "width": width, "height": _TALLEST_SCREENSHOT}, timeout=0
             )
         if "pdf" in wanted:
-            saved[".pdf"] = await page.pdf(print_background=True)
+            saved[".pdf"] = await self._tab.page.pdf(print_background=True)
         return saved
 
     async def _leave(self, copy: Copy, loaded: Loaded) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 import orjson
-from playwright.async_api import CDPSession
 
 from crawler.browser.readiness import Sight
+from crawler.browser.relay import Session
 
 _SCRIPTS = ("marks.js", "content.js", "scroll.js", "look.js")
 
@@ -35,7 +35,7 @@ def well_formed(text: str) -> str:
 
 
 class Document:
-    def __init__(self, session: CDPSession, frame: str) -> None:
+    def __init__(self, session: Session, frame: str) -> None:
         self.session = session
         self.frame = frame
         self.adopted = False

@@ -5,8 +5,11 @@ Chromium does not tell apart the frames that different tabs ask for, and the who
 
 import asyncio
 import contextlib
+from collections.abc import Awaitable, Callable
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import Error
+
+from crawler.browser.relay import Session
 
 _LONGEST_FRAME_SECONDS = 2.0
 
@@ -16,7 +19,7 @@ class Easel:
         self._turn = asyncio.Lock()
         self._waiting = 0
 
-    async def draw(self, page: Page, session: CDPSession) -> None:
+    async def draw(self, session: Session, close: Callable[[], Awaitable[object]]) -> None:
         """A page that spins in the middle of a frame is closed, but only once it holds up another."""
         self._waiting += 1
         async with self._turn:
@@ -25,7 +28,7 @@ class Easel:
             with contextlib.suppress(Error):  # one that falls in a navigation is lost
                 while not (await asyncio.wait([frame], timeout=_LONGEST_FRAME_SECONDS))[0]:
                     if self._waiting:
-                        await page.close()
+                        await close()
                 await frame
 
 

@@ -7,8 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from ada_url import join_url
-from playwright.async_api import CDPSession
 
+from crawler.browser.relay import Session
 from crawler.browser.traffic import Event
 from crawler.children.messages import Load
 from crawler.model.failure import Cause, Failure
@@ -51,7 +51,7 @@ def patterns(load: Load) -> list[dict[str, str]]:
 
 
 class Gate:
-    def __init__(self, session: CDPSession, main_frame: str, load: Load, may_follow: MayFollow) -> None:
+    def __init__(self, session: Session, main_frame: str, load: Load, may_follow: MayFollow) -> None:
         self.head: Snapshot | None = None  # of the main frame's document, with no body
         self.turned_away: Snapshot | Failure | None = None  # where the main frame was last stopped from going
         self.turned_from: Snapshot | None = None  # and the answer that it was stopped at

@@ -4,49 +4,18 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
-from typing import Any, Self, cast
-from weakref import WeakKeyDictionary
 
-from msgspec import Struct
-from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Playwright
+from playwright.async_api import Error, Playwright
 
-from crawler import PRODUCT
-from crawler.browser.document import page_script
-from crawler.browser.launch import Build, draws_on_demand, launch
+from crawler.browser.contexts import Context, Kind, Running, open_context
+from crawler.browser.launch import Build, launch
+from crawler.browser.relay import Relay
 from crawler.browser.tab import Mess, Tab
 from crawler.children.messages import Load
-from crawler.model.profile import Viewport
 
 PAGES_PER_RENDERER = 250  # a renderer's memory only grows
 _CLEANING_SECONDS = 1.0
 _CLOSING_SECONDS = 10.0
-
-
-class Kind(Struct, frozen=True):
-    """What is fixed when a context is made. Visits that differ in it cannot share a tab."""
-
-    build: Build
-    proxy: str | None
-    viewport: Viewport
-    locale: str
-    user_agent: str | None
-    headers: tuple[tuple[str, str], ...]  # what they fetched is in its cache
-    login: tuple[str, float] | None
-
-    @classmethod
-    def of(cls, load: Load) -> Self:
-        profile, login = load.request.profile, load.request.login
-        return cls(
-            Build.of(load.request), load.proxy, profile.viewport, profile.locale, profile.user_agent,
-            tuple(profile.headers.items()), (login.owner, login.signed_in_at) if login else None,
-        )  # fmt: skip
-
-
-@dataclass
-class _Running:
-    browser: Browser
-    session: CDPSession
-    user_agent: str
 
 
 @dataclass
@@ -54,7 +23,7 @@ class Seat:
     """A place for one tab. Each has a context of its own, so that it can clear cookies; a login's seats share one."""
 
     kind: Kind
-    context: asyncio.Task[BrowserContext] | None = None
+    context: asyncio.Task[Context] | None = None
     tab: Tab | None = None
     mess: Mess = Mess.WRECK
     origins: set[str] = field(default_factory=set)
@@ -65,17 +34,16 @@ class Pool:
     def __init__(self, playwright: Playwright, stuck: Callable[[], None]) -> None:
         self._playwright = playwright
         self._stuck = stuck
-        self._browsers: dict[Build, asyncio.Task[_Running]] = {}
+        self._browsers: dict[Build, asyncio.Task[Running]] = {}
         self._seats: list[Seat] = []
         self._idle: list[Seat] = []
-        self._sessions: WeakKeyDictionary[BrowserContext, list[str]] = WeakKeyDictionary()
 
     async def ping(self) -> None:
         """Returns once every browser has answered or is known to be dead."""
         for task in list(self._browsers.values()):
             if task.done() and not task.exception():
                 with contextlib.suppress(Error):
-                    await task.result().session.send("Browser.getVersion")
+                    await task.result().relay.root.send("Browser.getVersion")
 
     def warm(self, load: Load, tabs: int) -> None:
         while len(self._seats) < tabs:
@@ -116,38 +84,23 @@ class Pool:
             shared = (other.context for other in self._seats if kind.login and other.kind == kind and _usable(other))
             seat.context = next(shared, None) or asyncio.create_task(self._new_context(kind, load))
         if seat.tab is None:
-            context = await asyncio.shield(seat.context)
-            sessions = self._sessions.setdefault(context, [])
-            seat.tab = await Tab.open(
-                context, sessions, drawn=not draws_on_demand(kind.build), direct=kind.proxy is None
-            )
+            seat.tab = await (await asyncio.shield(seat.context)).new_tab()
 
-    async def _new_context(self, kind: Kind, load: Load) -> BrowserContext:
-        running = await self._browser(kind.build)
-        context = await running.browser.new_context(
-            viewport={"width": kind.viewport.width, "height": kind.viewport.height},
-            locale=kind.locale,
-            user_agent=kind.user_agent or f"{running.user_agent} {PRODUCT}",
-            # Chromium would go round any proxy for loopback and link-local addresses.
-            proxy={"server": kind.proxy, "bypass": "<-loopback>"} if kind.proxy else None,
-            storage_state=cast(Any, load.request.login.state) if load.request.login else None,
-            accept_downloads=False,
-        )
-        await context.add_init_script(page_script("activity.js") + page_script("confine.js"))
-        return context
+    async def _new_context(self, kind: Kind, load: Load) -> Context:
+        return await open_context(await self._browser(kind.build), kind, load)
 
-    async def _browser(self, build: Build) -> _Running:
+    async def _browser(self, build: Build) -> Running:
         task = self._browsers.get(build)
         if task is None or (task.done() and (task.exception() or not task.result().browser.is_connected())):
             task = self._browsers[build] = asyncio.create_task(self._launch(build))
         return await asyncio.shield(task)
 
-    async def _launch(self, build: Build) -> _Running:
+    async def _launch(self, build: Build) -> Running:
         browser, launching = await launch(self._playwright, build), asyncio.current_task()
         # Calls that were under way when a browser died may never return, so it is not started again in this process.
         browser.on("disconnected", lambda _: self._stuck() if self._browsers.get(build) is launching else None)
         session = await browser.new_browser_cdp_session()
-        return _Running(browser, session, (await session.send("Browser.getVersion"))["userAgent"])
+        return Running(browser, Relay(session), (await session.send("Browser.getVersion"))["userAgent"])
 
     async def _close_unused(self) -> None:
         for build in set(self._browsers) - {seat.kind.build for seat in self._seats}:
@@ -180,14 +133,14 @@ class Pool:
             await asyncio.gather(*clearing)
         if worn:  # the context stays, and its cache with it
             seat.tab = None
-            await tab.page.close()
+            await tab.close()
 
     async def _empty(self, seat: Seat) -> None:
         context, tab, seat.context, seat.tab = seat.context, seat.tab, None, None
         try:
             async with asyncio.timeout(_CLOSING_SECONDS):
                 if any(other.context is context for other in self._seats):
-                    await (tab.page.close() if tab else asyncio.sleep(0))
+                    await (tab.close() if tab else asyncio.sleep(0))
                 elif context and context.done() and not context.exception():
                     await context.result().close()
         except Error:
@@ -197,7 +150,4 @@ class Pool:
 
 
 def _usable(seat: Seat) -> bool:
-    if seat.context is None or not seat.context.done():
-        return seat.context is not None
-    browser = None if seat.context.exception() else seat.context.result().browser
-    return browser is not None and browser.is_connected()
+    return seat.context is not None and not (seat.context.done() and seat.context.exception())

@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from enum import IntEnum
-from typing import Any, Self
+from typing import Any
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import Error, Page
 
 from crawler.browser.drawing import EASEL
+from crawler.browser.relay import Session
 from crawler.browser.traffic import Event
 
 _FRAME_SECONDS = 1 / 60
@@ -26,41 +27,52 @@ class Mess(IntEnum):
 
 class Tab:
     def __init__(
-        self, page: Page, session: CDPSession, frame: str, sessions: list[str], *, drawn: bool, direct: bool
+        self,
+        session: Session,
+        close: Callable[[], Awaitable[object]],
+        sessions: list[str],
+        *,
+        page: Page | None = None,
+        drawn: bool,
+        direct: bool,
     ) -> None:
-        self.page = page
         self.session = session
-        self.frame = frame
+        self.close = close
+        self.frame = ""
         self.direct = direct  # no proxy stands between it and the hosts
         self.drawing = drawn
         self.url = ""  # of the document that it holds
         self.pages = 0
         self.listener: Callable[[str, Event], None] | None = None
         self.lost = asyncio.get_running_loop().create_future()
+        self._page = page
         self._drawn = drawn
         self._held: list[dict[str, str]] = []
         self._sessions = sessions  # that have used its context's cache, which outlives the tab
         self._tasks: set[asyncio.Task[None]] = set()
-        session.on("event", self._hear)
-        page.on("crash", self._lose)
-        page.on("close", self._lose)
 
-    @classmethod
-    async def open(cls, context: BrowserContext, sessions: list[str], *, drawn: bool, direct: bool) -> Self:
-        page = await context.new_page()
-        page.on("popup", lambda popup: popup.close())
-        session = await context.new_cdp_session(page)
+    @property
+    def page(self) -> Page:
+        assert self._page, "a bare tab has no page"
+        return self._page
+
+    async def begin(self) -> None:
         # Bodies are not kept for us to ask for later, as they would be by default.
         limits = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}
-        replies = await asyncio.gather(session.send("Page.getFrameTree"), session.send("Network.enable", limits))
-        return cls(page, session, replies[0]["frameTree"]["frame"]["id"], sessions, drawn=drawn, direct=direct)
+        replies = await asyncio.gather(
+            self.session.send("Page.getFrameTree"), self.session.send("Network.enable", limits)
+        )
+        self.frame = replies[0]["frameTree"]["frame"]["id"]
 
-    def _lose(self, _: Page) -> None:
+    def lose(self) -> None:
         if not self.lost.done():
             self.lost.set_result(None)
 
-    def _hear(self, message: Event) -> None:
-        if self.listener:
+    def hear(self, message: Event) -> None:
+        if message["method"] == "Page.javascriptDialogOpening":
+            leaves = message["params"]["type"] == "beforeunload"
+            self.in_background(self.session.send("Page.handleJavaScriptDialog", {"accept": leaves}))
+        elif self.listener:
             self.listener(message["method"], message["params"])
         elif message["method"] == "Fetch.requestPaused":  # the last page is still at it
             refusal = {"requestId": message["params"]["requestId"], "errorReason": "Aborted"}
@@ -102,14 +114,16 @@ class Tab:
 
     async def _draw(self) -> None:
         while self.drawing:
-            await EASEL.draw(self.page, self.session)
+            await EASEL.draw(self.session, self.close)
             await asyncio.sleep(_FRAME_SECONDS)
 
     def end_visit(self) -> None:
         self.listener, self.drawing = None, self._drawn
 
-    async def session_of(self, frame: str, parent: CDPSession) -> CDPSession:
+    async def session_of(self, frame: str, parent: Session) -> Session:
         """Where sites are kept apart, another site's frame is a target of its own."""
+        if self._page is None:
+            return parent
         targets = (await parent.send("Target.getTargets", {"filter": [{"type": "iframe"}]}))["targetInfos"]
         if any(target["targetId"] == frame for target in targets):
             for candidate in self.page.frames[1:]:
