@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import functools
 import gc
+import os
 import socket
 import sys
 import traceback
@@ -73,11 +74,17 @@ class Server:
             die()  # the driver may be what has gone
 
     async def _attempt(self, load: say.Load) -> say.Loaded:
-        async with self._pool.seat(load) as seat:
+        async with self._pool.seat(load) as (seat, offer):
             assert seat.tab
+
+            def ending() -> None:
+                offer()
+                self._send(say.Stage(load.id, "ending"))
+
             self._send(say.Stage(load.id, "loading"))
             asked = functools.cache(lambda: self._send(say.Stage(load.id, "asked")))
-            attempt = Attempt(seat.tab, load, asked=asked, may_follow=functools.partial(self._may_follow, load.id))
+            may_follow = functools.partial(self._may_follow, load.id)
+            attempt = Attempt(seat.tab, load, asked=asked, ending=ending, may_follow=may_follow)
             loaded = await attempt.run()
             seat.mess, seat.origins = attempt.mess, attempt.traffic.origins
             try:
@@ -98,6 +105,7 @@ class Server:
 
 async def serve(channel: socket.socket) -> None:
     reader, writer = await asyncio.open_connection(sock=channel, limit=2**20)
+    os.environ["NODE_OPTIONS"] = "--max-semi-space-size=2"  # the driver needs little room to pass messages on
     playwright = await async_playwright().start()
     gc.freeze()
     async with asyncio.TaskGroup() as tasks:

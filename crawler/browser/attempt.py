@@ -28,11 +28,14 @@ _HANDOVER_CHECKS = 4
 
 
 class Attempt:
-    def __init__(self, tab: Tab, load: Load, *, asked: Callable[[], None], may_follow: MayFollow) -> None:
+    def __init__(
+        self, tab: Tab, load: Load, *, asked: Callable[[], None], ending: Callable[[], None], may_follow: MayFollow
+    ) -> None:
         self.mess = Mess.WRECK  # until it is known to be less
         self.traffic = Traffic(tab.frame, asked)
         self._tab = tab
         self._load = load
+        self._ending = ending
         self._request = load.request
         self._gate = Gate(tab.session, tab.frame, load, may_follow)
         self._last_page_is_there = bool(tab.url)
@@ -111,7 +114,8 @@ class Attempt:
             return self._not_shown() or self._net_error(*(self.traffic.error or (request.url, code)))
         tab.url = request.url
         settler = Settler(tab, self.traffic, self._gate, request.profile, deadline)
-        copy = await self._act(settler, deadline) if request.actions else await settler.settle_page()
+        ending = None if request.profile.save else self._ending
+        copy = await self._act(settler, deadline) if request.actions else await settler.settle_page(ending=ending)
         loaded = self._outcome(copy)
         if loaded.snapshot and not loaded.failure:
             loaded.attachments = await self._attachments(loaded.snapshot)
@@ -197,6 +201,7 @@ class Attempt:
             if self._request.login and sight.url.startswith("http"):
                 loaded.storage = await document.call("storage")
             if sight.lingers or not traffic.idle:
+                self._tab.has_cookies = True
                 await document.call("retire", bool(self._request.login))
         except (Error, Replaced, PageScriptError):
             self.mess = Mess.LASTING  # it has moved on since it was copied

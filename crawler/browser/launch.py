@@ -68,7 +68,7 @@ def _flags(build: Build) -> list[str]:
         *(["--site-per-process"] if build.isolated else _SHARED_RENDERER),
         *([] if build.fonts else ["--disable-remote-fonts"]),
         f"--blink-settings={blink}",
-        f"--disable-features={','.join(off)},{os.environ.get('XOFF','')}",
+        f"--disable-features={','.join(off)},{os.environ.get('XOFF', '')}",
         f"--enable-features={','.join(_ON)}",
         *os.environ.get("XFLAGS", "").split(),
     ]
@@ -81,7 +81,7 @@ async def launch(playwright: Playwright, build: Build | None) -> Browser:
         return await playwright.chromium.launch(
             executable_path=installed_browser(windowed=windowed),
             headless=not windowed,
-            args=[f for f in _flags(build) if f not in os.environ.get("XDROP","").split()] if build else [],
+            args=[f for f in _flags(build) if f not in os.environ.get("XDROP", "").split()] if build else [],
             ignore_default_args=["--disable-popup-blocking"],
             chromium_sandbox=sandboxed(),
             # Each context is told its proxy, so the browser must not find one of its own.

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from crawler.browser.launch import Build, launch
 from crawler.browser.relay import Relay
 from crawler.browser.tab import Mess, Tab
 from crawler.children.messages import Load
+from crawler.model.url import origin_of
 
 PAGES_PER_RENDERER = 250  # a renderer's memory only grows
 _CLEANING_SECONDS = 1.0
@@ -26,6 +28,7 @@ class Seat:
     context: asyncio.Task[Context] | None = None
     tab: Tab | None = None
     mess: Mess = Mess.WRECK
+    site: str = ""
     origins: set[str] = field(default_factory=set)
     cleaning: asyncio.Task[None] | None = None
 
@@ -56,14 +59,23 @@ class Pool:
         await asyncio.gather(self._furnish(seat, load), return_exceptions=True)  # the visit will meet it again
 
     @contextlib.asynccontextmanager
-    async def seat(self, load: Load) -> AsyncIterator[Seat]:
-        """A seat with a clean tab. Say on it what mess was left."""
+    async def seat(self, load: Load) -> AsyncIterator[tuple[Seat, Callable[[], None]]]:
+        """A seat with a clean tab. Say on it what mess was left.
+
+        The function lets the next visit queue for this seat, so that its way here overlaps the end of this one.
+        """
         kind = Kind.of(load)
-        seat = next((seat for seat in reversed(self._idle) if seat.kind == kind), self._idle[0] if self._idle else None)
-        if seat:
+        if seat := max(reversed(self._idle), key=lambda seat: _fitness(seat, kind, load), default=None):
             self._idle = [other for other in self._idle if other is not seat]
         else:
             self._seats.append(seat := Seat(kind))
+        left = asyncio.Event()
+
+        @functools.cache
+        def offer() -> None:
+            seat.cleaning = asyncio.create_task(self._clean(seat, seat.cleaning, left))
+            self._idle.append(seat)
+
         try:
             if seat.cleaning:
                 await asyncio.shield(seat.cleaning)
@@ -71,12 +83,12 @@ class Pool:
                 await self._empty(seat)
                 seat.kind = kind
                 await self._close_unused()
-            seat.mess = Mess.WRECK
+            seat.mess, seat.site = Mess.WRECK, origin_of(load.request.url)
             await self._furnish(seat, load)
-            yield seat
+            yield seat, offer
         finally:
-            seat.cleaning = asyncio.create_task(self._clean(seat, seat.cleaning))
-            self._idle.append(seat)
+            offer()
+            left.set()
 
     async def _furnish(self, seat: Seat, load: Load) -> None:
         kind = seat.kind
@@ -108,7 +120,8 @@ class Pool:
                 with contextlib.suppress(Exception):
                     await (await task).browser.close()
 
-    async def _clean(self, seat: Seat, earlier: asyncio.Task[None] | None) -> None:
+    async def _clean(self, seat: Seat, earlier: asyncio.Task[None] | None, left: asyncio.Event) -> None:
+        await left.wait()
         if earlier:
             await earlier
         try:
@@ -124,7 +137,8 @@ class Pool:
         worn = seat.mess is Mess.LASTING or tab.pages >= PAGES_PER_RENDERER
         if worn or seat.mess is Mess.RESTLESS:
             await tab.unload()
-        if seat.kind.login is None:
+        if seat.kind.login is None and (tab.has_cookies or seat.mess is not Mess.NONE):
+            tab.has_cookies = False
             clearing = [tab.session.send("Network.clearBrowserCookies")]
             for origin in seat.origins if seat.mess is not Mess.NONE else ():
                 clearing.append(
@@ -147,6 +161,11 @@ class Pool:
             pass  # its browser has gone
         except TimeoutError:
             self._stuck()
+
+
+def _fitness(seat: Seat, kind: Kind, load: Load) -> tuple[bool, bool]:
+    """A tab that was last on the same site has its scripts compiled, its files cached and its connections open."""
+    return seat.kind == kind, seat.site == origin_of(load.request.url)
 
 
 def _usable(seat: Seat) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from playwright.async_api import Error
@@ -42,11 +43,17 @@ class Settler:
         self._gate = gate
         self._profile = profile
         self._deadline = deadline
+        self._ending: Callable[[], None] | None = None
         self._frames_left = MOST_FRAMES
 
-    async def settle_page(self, *, last: bool = True, stirred: bool = False) -> Copy:
-        """Unless it is the `last` time, actions follow: the page need have no content yet, and is not scrolled."""
-        self._frames_left = MOST_FRAMES
+    async def settle_page(
+        self, *, last: bool = True, stirred: bool = False, ending: Callable[[], None] | None = None
+    ) -> Copy:
+        """Unless it is the `last` time, actions follow: the page need have no content yet, and is not scrolled.
+
+        `ending` is called when, by all signs, only the copying is left.
+        """
+        self._frames_left, self._ending = MOST_FRAMES, ending
         document = Document(self._tab.session, self._tab.frame)
         if stirred:
             with contextlib.suppress(Error, Replaced):
@@ -111,6 +118,8 @@ class Settler:
             if not sight.taken:
                 force = True
                 continue
+            if self._ending and whole_page and sight.level is Level.FULL and not document.frame_nodes:
+                self._ending()
             copy = Copy(document, sight, await document.html(), cut=sight.cut or sight.unseen or too_large)
             if await document.adopt_declared_roots(copy.html):
                 continue

@@ -43,6 +43,7 @@ class Tab:
         self.drawing = drawn
         self.url = ""  # of the document that it holds
         self.pages = 0
+        self.has_cookies = False  # as far as can be seen. A page that hides its doings leaves a mess in any case
         self.listener: Callable[[str, Event], None] | None = None
         self.lost = asyncio.get_running_loop().create_future()
         self._page = page
@@ -69,6 +70,10 @@ class Tab:
             self.lost.set_result(None)
 
     def hear(self, message: Event) -> None:
+        if message["method"] == "Network.responseReceivedExtraInfo":
+            self.has_cookies |= "set-cookie" in map(str.lower, message["params"]["headers"])
+        elif message["method"] == "Network.requestWillBeSentExtraInfo":
+            self.has_cookies |= bool(message["params"]["associatedCookies"])
         if message["method"] == "Page.javascriptDialogOpening":
             leaves = message["params"]["type"] == "beforeunload"
             self.in_background(self.session.send("Page.handleJavaScriptDialog", {"accept": leaves}))

@@ -42,7 +42,7 @@ class Beat(Struct, frozen=True, tag=True):
 
 class Stage(Struct, frozen=True, tag=True):
     id: int
-    stage: Literal["loading", "asked"]
+    stage: Literal["loading", "asked", "ending"]
 
 
 class MayFollow(Struct, frozen=True, tag=True):

@@ -288,7 +288,8 @@ class Frontier:
         job = min({lane.job.id for lane in lanes}, key=lambda job: (busy.count(job), self._last_turn[job], job))
         self._last_turn[job] = next(self._turns)
         lanes = [lane for lane in lanes if lane.job.id == job]
-        lane = min(lanes, key=lambda lane: (lane.host.loading, lane.head.strikes, lane.head.position))
+        lane = min(lanes, key=lambda lane: (lane.host.loading, not lane.warm, lane.head.strikes, lane.head.position))
+        lane.streak = lane.streak + 1 if lane.warm else 1
         load = Load(self._lanes.take(lane), lane.host, lane.profile)
         self.running[load.item] = self.loading[load.item] = load
         lane.host.loading += 1

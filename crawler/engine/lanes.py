@@ -15,6 +15,7 @@ from crawler.store.tables import Store
 
 # Only so many lanes are in memory, however many hosts the list has.
 MOST_LANES = 2000
+LONGEST_STREAK = 16
 
 
 class Lane:
@@ -26,7 +27,13 @@ class Lane:
         self.key = job.id, head.lane
         self.profile = job.settings.profile.for_host(hostname_of(head.url))
         self.ticket: int | None = None  # while it is parked
+        self.streak = 0  # pages that it has had in a row
         self.move_to(head)
+
+    @property
+    def warm(self) -> bool:
+        """Whether to keep its tab on this host, whose files that tab has cached. The others still get their turn."""
+        return self.host.quick and self.streak % LONGEST_STREAK > 0
 
     def move_to(self, head: Item) -> None:
         self.head = head

@@ -28,9 +28,7 @@ class Job(Struct, kw_only=True):
     settings: Settings
     digest: str = ""  # of the list as last imported
     paused: bool = False
-    layout: int = (
-        0  # counts the changes to its queue or settings after which a frontier must begin again
-    )
+    layout: int = 0  # counts the changes to its queue or settings after which a frontier must begin again
     lanes: int = 0
     cycle: int = 1
     cursor: int = 0

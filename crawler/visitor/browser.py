@@ -142,6 +142,8 @@ class Browser:
                             progress.loading()
                         case say.Stage(stage="asked"):
                             progress.asked()
+                        case say.Stage(stage="ending"):
+                            progress.loaded()
                         case say.MayFollow():
                             nursery.start_soon(answer, message.url)
                         case say.Loaded():

@@ -5,6 +5,7 @@ Extraction holds the GIL, and runs native code on hostile input. Here it can nei
 
 import contextlib
 import gc
+import os
 import socket
 import sys
 
@@ -51,6 +52,7 @@ def serve(channel: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(5)  # a tab that is kept waiting holds up the crawl, and a snapshot does not
     die_with_parent()
     serve(socket.socket(fileno=int(sys.argv[1])))
     die()
