@@ -19,7 +19,7 @@ from crawler.browser.launch import DidNotStart
 from crawler.browser.pool import Pool
 from crawler.children import messages as say
 from crawler.children.framing import Unpacker, pack
-from crawler.children.orphan import die, die_with_parent
+from crawler.children.orphan import die, die_with_parent, yield_to_others
 from crawler.model.errors import CannotGoOn
 from crawler.model.failure import Cause, Failure
 
@@ -135,5 +135,6 @@ async def main(channel: socket.socket) -> None:
 
 
 if __name__ == "__main__":
+    yield_to_others()
     die_with_parent()
     asyncio.run(main(socket.socket(fileno=int(sys.argv[1]))))

@@ -1,7 +1,9 @@
 """Starting Chromium, with no more of it switched on than a profile needs."""
 
 import os
+import shutil
 import sys
+from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
@@ -29,6 +31,8 @@ _ALWAYS = [
 ]  # fmt: skip
 _ON_DEMAND = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw", "--enable-low-end-device-mode"]
 _SHARED_RENDERER = ["--disable-site-isolation-trials", "--renderer-process-limit=1"]
+
+_SHARED_MEMORY = Path("/dev/shm")
 
 _NO_SANDBOX = (
     "Chromium's sandbox cannot start here, and pages are not loaded without it.\n"
@@ -68,10 +72,18 @@ def _flags(build: Build) -> list[str]:
         *(["--site-per-process"] if build.isolated else _SHARED_RENDERER),
         *([] if build.fonts else ["--disable-remote-fonts"]),
         f"--blink-settings={blink}",
-        f"--disable-features={','.join(off)},{os.environ.get('XOFF', '')}",
+        f"--disable-features={','.join(off)}",
         f"--enable-features={','.join(_ON)}",
-        *os.environ.get("XFLAGS", "").split(),
     ]
+
+
+def _has_shared_memory() -> bool:
+    """Without it every response passes through a file on disk. Containers often have too little."""
+    return (
+        _SHARED_MEMORY.is_dir()
+        and os.access(_SHARED_MEMORY, os.W_OK)
+        and shutil.disk_usage(_SHARED_MEMORY).free > 2**30
+    )
 
 
 async def launch(playwright: Playwright, build: Build | None) -> Browser:
@@ -81,8 +93,8 @@ async def launch(playwright: Playwright, build: Build | None) -> Browser:
         return await playwright.chromium.launch(
             executable_path=installed_browser(windowed=windowed),
             headless=not windowed,
-            args=[f for f in _flags(build) if f not in os.environ.get("XDROP", "").split()] if build else [],
-            ignore_default_args=["--disable-popup-blocking"],
+            args=_flags(build) if build else [],
+            ignore_default_args=["--disable-popup-blocking", *["--disable-dev-shm-usage"] * _has_shared_memory()],
             chromium_sandbox=sandboxed(),
             # Each context is told its proxy, so the browser must not find one of its own.
             env={name: value for name, value in os.environ.items() if windowed or not name.lower().endswith("_proxy")},

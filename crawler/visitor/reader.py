@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from crawler.children.framing import Unpacker, pack
 from crawler.children.messages import Read
-from crawler.children.orphan import die, die_with_parent
+from crawler.children.orphan import die, die_with_parent, yield_to_others
 from crawler.extract import extract, wall
 from crawler.extract.fields.reading import read_fields
 from crawler.extract.fields.source import Source
@@ -53,6 +53,7 @@ def serve(channel: socket.socket) -> None:
 
 if __name__ == "__main__":
     os.nice(5)  # a tab that is kept waiting holds up the crawl, and a snapshot does not
+    yield_to_others()
     die_with_parent()
     serve(socket.socket(fileno=int(sys.argv[1])))
     die()
