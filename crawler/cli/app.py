@@ -21,6 +21,11 @@ _COMMANDS = {
         "reading:export": "Write a job's records as JSONL, CSV, Markdown or ZIP.",
         "reading:profiles": "List the built-in profiles, or print one.",
     },
+    "Watch": {
+        "watching:changes": "Show what has changed, as diffs.",
+        "watching:history": "Show a URL's values over time.",
+        "watching:ack": "Acknowledge a job's changes, which clears its badge.",
+    },
     "Answer": {
         "waits:waits": "List the approvals and timers that jobs are waiting for.",
         "waits:approve": "Say yes to approvals.",

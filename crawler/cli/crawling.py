@@ -8,7 +8,7 @@ import trio
 from cyclopts import Parameter
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import DEFAULT_STORE, Delay, Json, Log, StorePath, Tabs, Timeout
+from crawler.cli.options import DEFAULT_STORE, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
 from crawler.cli.reading import print_record
 from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
@@ -33,6 +33,14 @@ def start(
     tabs: Tabs = None,
     delay: Delay = None,
     timeout: Timeout = None,
+    depth: int | None = None,
+    prefix: Patterns = None,
+    include: Patterns = None,
+    exclude: Patterns = None,
+    host: Patterns = None,
+    max_pages: int | None = None,
+    every: str | None = None,
+    zone: str | None = None,
     out: Path | None = None,
     ignore_robots: Annotated[bool | None, Parameter(negative="--obey-robots")] = None,
     store: StorePath = DEFAULT_STORE,
@@ -51,13 +59,32 @@ def start(
         The job's name. By default it is named after its list.
     profile
         A built-in profile or a TOML file. article for a new job.
+    depth
+        Follow links this many steps from the list, on the listed hosts. 0 for a new job.
+    prefix
+        Follow only links whose path begins so. Repeat it for several.
+    include
+        Follow only links that match this pattern, in which * stands for anything. Repeat it for several.
+    exclude
+        Follow no link that matches this pattern. Repeat it for several.
+    host
+        Follow links to this host too. *.example.com takes in subdomains. Repeat it for several.
+    max_pages
+        Stop following links once the job has this many pages.
+    every
+        Stay up, and begin a cycle this often: a duration such as 6h, a cron expression, or never.
+    zone
+        The time zone of a cron expression, such as Europe/Berlin.
     out
         Files go to OUT/JOB. ./out for a new job.
     ignore_robots
         Do not read robots.txt.
     """
     set_up_logs(log)
-    options = Options(tabs=tabs, delay=delay, timeout=timeout, ignore_robots=ignore_robots)
+    options = Options(
+        tabs=tabs, delay=delay, timeout=timeout, ignore_robots=ignore_robots, every=every, zone=zone,
+        depth=depth, prefix=prefix, include=include, exclude=exclude, hosts=host, max_pages=max_pages,
+    )  # fmt: skip
     name = None if job is None else check_name(job)
     chosen = None if profile is None else load_profile(profile)
     urls = gather_list(lists, chosen[1] if chosen else Profile())

@@ -14,6 +14,7 @@ Delay = Annotated[
     float | None, Parameter(help="The least seconds between two page starts on one host. 0.25 for a new job.")
 ]
 Timeout = Annotated[float | None, Parameter(help="The most seconds for one attempt at a page. 30 for a new job.")]
+Patterns = Annotated[list[str] | None, Parameter(json_list=False)]
 Log = Annotated[
     Literal["auto", "lines", "json"],
     Parameter(env_var="CRAWLER_LOG", help="How progress goes to standard error. auto is a live display on a terminal."),

@@ -94,7 +94,11 @@ class Visits:
         item = load.item
         fields, actions = steps.workflow.visit_of(checkpoint)
         # Each retry and each later step has a session to itself, or the browser's cache could serve it an old copy.
-        again = f".{item.position}.{item.run}.{item.turn}.{item.attempts}" if item.attempts or item.turn else ""
+        again = (
+            f".{item.position}.{item.run}.{item.turn}.{item.attempts}"
+            if item.attempts or item.turn or item.looked
+            else ""
+        )
         return Request(
             url=item.url,
             listed=item.listed,

@@ -29,6 +29,8 @@ class UrlList(Struct):
     urls: list[str]
     unusable: list[Unusable]
     repeats: int
+    origins: tuple[str, ...] = ()  # arguments that give the list again from any folder, if it can change
+    mapped: bool = False  # it came from sitemaps
 
 
 class Fetch(Protocol):

@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from crawler.model.profile import Profile
+from crawler.model.schedule import Schedule
+from crawler.model.scope import Following
 
 STEP_LANE = 0  # of the work that needs no host
 NEVER = 2.0**38  # the due time of what waits for a person alone
@@ -19,6 +21,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     allow_private: bool = True  # whether a listed URL may be a private address
     profile_name: str = "article"
     profile: Profile = Profile()
+    schedule: Schedule | None = None
+    following: Following = Following()
 
 
 class Job(Struct, kw_only=True):
@@ -26,14 +30,19 @@ class Job(Struct, kw_only=True):
     name: str
     source: str
     settings: Settings
+    origins: tuple[str, ...] = ()  # the files and sitemaps to read again for each cycle, if the list is only those
+    mapped: bool = False  # the list is a site's own account of its pages, so its gains and losses are changes
     digest: str = ""  # of the list as last imported
     paused: bool = False
     layout: int = 0  # counts the changes to its queue or settings after which a frontier must begin again
     lanes: int = 0
     cycle: int = 1
     cursor: int = 0
+    began_at: float = 0.0  # this cycle
     last_cycle_at: float | None = None
-    total: int = 0
+    listed: int = 0
+    total: int = 0  # with the pages found by following links
+    level: int = 0  # how many links from the list the cycle has got
     ok: int = 0
     failed: int = 0
     skipped: int = 0
@@ -74,6 +83,7 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
     owner: str | None = None  # the item's URL, where `url` is a step's
     wait: str | None = None  # the key of what it waits for
     refused: bool = False  # a person has said not to wait for its login
+    looked: bool = False  # it has shown a change once, and this is the second look
 
     @property
     def listed(self) -> str:

@@ -8,7 +8,9 @@ from msgspec import Meta, Struct
 
 from crawler.model.fields import Field
 from crawler.model.login import LoginRule
+from crawler.model.notice import Target
 from crawler.model.steps import Step, opens_with_visit
+from crawler.model.watch import WatchRules
 
 Settings = dict[str, Any]  # some of a profile's keys, as plain data
 
@@ -61,6 +63,8 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fields: dict[str, Field] = {}
     login: LoginRule | None = None
     steps: tuple[Step, ...] = ()  # none means one visit
+    watch: WatchRules = WatchRules()
+    notify: tuple[Target, ...] = ()
     hosts: dict[Host, Settings] = {}
 
     @property

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct, structs
 
 from crawler.lists import UrlList
@@ -11,6 +12,8 @@ from crawler.lists.values import shown
 from crawler.model.errors import BadInput
 from crawler.model.job import Job, Settings
 from crawler.model.profile import Profile
+from crawler.model.schedule import parse_schedule
+from crawler.model.scope import Following
 from crawler.store.cycles import import_list
 from crawler.store.jobs import change_job, find_job
 from crawler.store.tables import Store
@@ -26,14 +29,31 @@ class Options(Struct, frozen=True, kw_only=True):
     delay: float | None = None
     timeout: float | None = None
     ignore_robots: bool | None = None
+    every: str | None = None
+    zone: str | None = None
+    depth: int | None = None
+    prefix: list[str] | None = None
+    include: list[str] | None = None
+    exclude: list[str] | None = None
+    hosts: list[str] | None = None
+    max_pages: int | None = None
 
     def __post_init__(self) -> None:
         for name, least, most in (("tabs", 1, MOST_TABS), ("delay", 0, _DAY), ("timeout", 0.1, _DAY)):
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise BadInput(f"{name}: {value:g} is out of range. Give a number from {least} to {most}.")
+        if self.every is not None:
+            parse_schedule(self.every, self.zone)
+        elif self.zone is not None:
+            raise BadInput("A time zone needs a schedule. Give every too.")
 
     def over(self, settings: Settings) -> Settings:
-        return structs.replace(settings, **{key: it for key, it in structs.asdict(self).items() if it is not None})
+        given = {key: value for key, value in structs.asdict(self).items() if value is not None}
+        links = {key: given.pop(key) for key in Following.__struct_fields__ if key in given}
+        if "every" in given:
+            given["schedule"] = parse_schedule(given.pop("every"), given.pop("zone", None))
+        following = msgspec.convert(structs.asdict(settings.following) | links, Following)
+        return structs.replace(settings, following=following, **given)
 
 
 class Submitted(Struct, frozen=True):
@@ -71,7 +91,16 @@ def submit(
     keeps = under_way and profile is not None and profile[1] != settings.profile
     if profile and not keeps:
         settings = structs.replace(settings, profile_name=profile[0], profile=profile[1])
-    job = import_list(store, name=name, source=urls.source, urls=urls.urls, settings=settings, now=time.time())
+    job = import_list(
+        store,
+        name=name,
+        source=urls.source,
+        urls=urls.urls,
+        settings=settings,
+        now=time.time(),
+        origins=urls.origins,
+        mapped=urls.mapped,
+    )
     return Submitted(job, keeps)
 
 

@@ -7,9 +7,11 @@ from crawler.model.profile import Meaning, Profile, Settings
 from crawler.model.steps import Visit, walk
 from crawler.profiles.meanings import understood
 from crawler.profiles.mistakes import KeyPath, Mistake, quoted
+from crawler.profiles.notifying import check_notifying
 from crawler.profiles.shapes import Checker
+from crawler.profiles.watching import check_watching
 
-_WHOLE_PROFILE_KEYS = ("description", "extends", "hosts", "steps")
+_WHOLE_PROFILE_KEYS = ("description", "extends", "hosts", "steps", "notify")
 
 
 def checked_settings(data: Settings) -> Settings:
@@ -39,6 +41,8 @@ def check_combinations(profile: Profile) -> None:
         from crawler.profiles.steps import check_steps
 
         check_steps(profile)
+    check_watching(profile)
+    check_notifying(profile)
 
 
 def _check_login(login: LoginRule, path: KeyPath) -> None:

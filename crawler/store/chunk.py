@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from crawler.model.checkpoint import Checkpoint, Turn
 from crawler.model.job import HostState, Item, Job, Wait
 from crawler.model.page import Content
 from crawler.model.record import Record
 from crawler.model.visit import Login
-from crawler.store import codec
+from crawler.store import codec, history, outbox
+from crawler.store.cycles import move_on
 from crawler.store.holds import hold
 from crawler.store.jobs import find_by_id, save_job
+from crawler.store.links import note_links
 from crawler.store.logins import refresh_login, signed_in_at
 from crawler.store.runs import advance, end_runs, keep_page
 from crawler.store.tables import Store, Transaction
@@ -24,6 +27,7 @@ class Settled(Struct, frozen=True):
     item: Item
     record: Record
     retry_from: Checkpoint | None = None
+    notices: list[str] = []  # from its workflow's last turn
 
 
 class Stepped(Struct, frozen=True):
@@ -32,6 +36,7 @@ class Stepped(Struct, frozen=True):
     item: Item
     turn: Turn
     page: Record | None = None  # to be the item's content
+    notices: list[str] = []
 
 
 class Deferred(Struct, frozen=True):
@@ -73,23 +78,18 @@ class Committed(Struct, frozen=True):
 def commit(store: Store, chunk: Chunk, now: float) -> Committed:
     with store.write() as txn:
         ids = {item.job for item in chunk.items()} | {job_id for job_id, _ in chunk.logins}
-        jobs = {job_id: job for job_id in ids if (job := find_by_id(txn, job_id))}
-        done = Committed(jobs)
+        done = Committed({job_id: job for job_id in ids if (job := find_by_id(txn, job_id))})
+        under_way = [job for job in done.jobs.values() if not job.finished]
 
         def claimed(item: Item) -> Job | None:
-            return job if (job := jobs.get(item.job)) and claim(txn, job, item) else None
+            return job if (job := done.jobs.get(item.job)) and claim(txn, job, item) else None
 
         for settled in chunk.settled:
             if job := claimed(settled.item):
-                _settle(txn, job, settled, now)
-                done.settled.append(settled)
+                _settle(txn, job, settled, done, now)
         for stepped in chunk.stepped:
             if job := claimed(stepped.item):
-                if stepped.page:
-                    keep_page(txn, stepped.item, stepped.page)
-                placed = advance(txn, job, stepped.item, stepped.turn)
-                done.queued.extend(placed.queued)
-                done.approvals.extend(placed.approvals)
+                _step(txn, job, stepped, done, now)
         for deferred in chunk.deferred:
             if claimed(deferred.item):
                 enqueue(txn, deferred.then, deferred.due)
@@ -99,23 +99,46 @@ def commit(store: Store, chunk: Chunk, now: float) -> Committed:
                 done.queued.append(lapsed.item)
             elif (job := claimed(lapsed.item)) and (wait := hold(txn, job, lapsed.item, lapsed.login)):
                 done.approvals.append(wait)
+        for wait in done.approvals:
+            outbox.post_approval(txn, done.jobs[wait.item.job], wait, now)
         for name, state in chunk.hosts.items():
             txn.put("hosts", codec.digest(name), codec.encode(state))
         for (job_id, name), login in chunk.logins.items():
-            if job_id in jobs:
+            if job_id in done.jobs:
                 refresh_login(txn, job_id, name, login)
-        for job in jobs.values():
+        for job in under_way:
+            move_on(txn, job, now)
+        for job in done.jobs.values():
             save_job(txn, job)
     return done
 
 
-def _settle(txn: Transaction, job: Job, settled: Settled, now: float) -> None:
-    if settled.item.turn:
-        end_runs(txn, settled.item, settled.retry_from)
-    _record(txn, job, settled.record)
+def _settle(txn: Transaction, job: Job, settled: Settled, done: Committed, now: float) -> None:
+    item, record = settled.item, settled.record
+    if (due := history.second_look(txn, job, item, record, now)) is not None:
+        enqueue(txn, replace(item, looked=True), due)
+        return
+    if item.turn:
+        end_runs(txn, item, settled.retry_from)
+    for text in settled.notices:
+        outbox.post_step(txn, job, item, text, now)
+    history.observe(txn, job, record, now)
+    note_links(txn, job, item, record)
+    _record(txn, job, record)
     job.pending -= 1
-    job.count(settled.record.entry.outcome, 1)
-    job.move_cursor(now)
+    job.count(record.entry.outcome, 1)
+    done.settled.append(settled)
+
+
+def _step(txn: Transaction, job: Job, stepped: Stepped, done: Committed, now: float) -> None:
+    if stepped.page:
+        keep_page(txn, stepped.item, stepped.page)
+        note_links(txn, job, stepped.item, stepped.page)
+    for text in stepped.notices:
+        outbox.post_step(txn, job, stepped.item, text, now)
+    placed = advance(txn, job, stepped.item, stepped.turn)
+    done.queued.extend(placed.queued)
+    done.approvals.extend(placed.approvals)
 
 
 def _record(txn: Transaction, job: Job, record: Record) -> None:

@@ -71,6 +71,7 @@ class _Row(msgspec.Struct, array_like=True, omit_defaults=True):
     owner: str | None = None
     wait: str | None = None
     refused: bool = False
+    looked: bool = False
 
 
 def todo_key(item: Item) -> bytes:

@@ -9,9 +9,9 @@ from crawler.model.checkpoint import Paused
 from crawler.model.job import STEP_LANE, Item, Job, Settings, Wait
 from crawler.model.record import Entry
 from crawler.model.url import host_of
-from crawler.store import codec
+from crawler.store import codec, history, outbox
 from crawler.store.codec import PAIR, job_prefix, url_key
-from crawler.store.jobs import announce_change, find_by_name, load_job, save_job
+from crawler.store.jobs import announce_change, find_by_id, find_by_name, load_job, save_job
 from crawler.store.runs import advance, get_run, has_run, put_wait
 from crawler.store.tables import Store, Table, Transaction
 from crawler.store.todo import enqueue, fresh_item, lane_of
@@ -22,7 +22,17 @@ _OF_ONE_CYCLE: tuple[Table, ...] = ("todo", "alarms", "runs", "waits", "answers"
 _Unsettled = dict[str, list[tuple[Item, float | None]]]
 
 
-def import_list(store: Store, *, name: str, source: str, urls: Sequence[str], settings: Settings, now: float) -> Job:
+def import_list(
+    store: Store,
+    *,
+    name: str,
+    source: str,
+    urls: Sequence[str],
+    settings: Settings,
+    now: float,
+    origins: tuple[str, ...] = (),
+    mapped: bool = False,
+) -> Job:
     """Create the job, carry on its cycle with the list as it now is, or begin its next cycle. `urls` has no repeats."""
     digest = codec.digest("\n".join(urls)).hex()
     with store.write() as txn:
@@ -34,21 +44,49 @@ def import_list(store: Store, *, name: str, source: str, urls: Sequence[str], se
         afresh = job.finished or codec.encode(settings.profile) != codec.encode(job.settings.profile)
         edited = digest != job.digest
         job.source, job.settings, job.digest, job.paused = source, settings, digest, False
+        job.origins, job.mapped = origins, mapped
         if edited:
             _replace_list(txn, job, urls)
         if afresh:
-            begin_cycle(txn, job, urls)
+            _begin_cycle(txn, job, urls, now)
         elif edited:
             _lay_out(txn, job, urls, _take_unsettled(txn, job))
         job.layout += 1
-        job.move_cursor(now)
+        move_on(txn, job, now)
         save_job(txn, job)
         announce_change(txn)
     return job
 
 
-def begin_cycle(txn: Transaction, job: Job, urls: Sequence[str]) -> None:
+def next_cycle(store: Store, job: Job, urls: Sequence[str] | None, now: float) -> None:
+    """Begin the cycle after `job`'s, with `urls` or else the list as it is, unless another process has been first."""
+    with store.write() as txn:
+        current = find_by_id(txn, job.id)
+        if current is None or (current.layout, current.finished, current.paused) != (job.layout, True, False):
+            return
+        if urls is None:
+            urls = [value.decode() for _, value in txn.scan("order", job_prefix(job))]
+        elif (digest := codec.digest("\n".join(urls)).hex()) != current.digest:
+            current.digest = digest
+            _replace_list(txn, current, urls)
+        _begin_cycle(txn, current, urls, now)
+        current.layout += 1
+        move_on(txn, current, now)
+        save_job(txn, current)
+        announce_change(txn)
+
+
+def move_on(txn: Transaction, job: Job, now: float) -> None:
+    """The counts of a job that was under way have changed. The caller saves it."""
+    job.move_cursor(now)
+    if job.finished:
+        history.end_cycle(txn, job, now)
+        outbox.end_cycle(txn, job, now)
+
+
+def _begin_cycle(txn: Transaction, job: Job, urls: Sequence[str], now: float) -> None:
     job.cycle += 1
+    job.began_at = now
     job.lanes = 0
     for table in _OF_ONE_CYCLE:
         txn.clear(table, job_prefix(job))
@@ -73,7 +111,7 @@ def retry_failed(store: Store, job: Job, now: float) -> int:
                 else:
                     enqueue(txn, item, None)
         job.layout += 1
-        job.move_cursor(now)
+        move_on(txn, job, now)
         save_job(txn, job)
         announce_change(txn)
     return failed
@@ -95,6 +133,7 @@ def _forget(txn: Transaction, job: Job, urls: Iterable[str]) -> None:
         txn.delete("results", key)
         txn.clear("bodies", key)
         txn.clear("runs", key)
+        history.forget(txn, job, url)
         if txn.delete("cache", key):
             txn.put("leftovers", key, url.encode())  # its files go next, whether or not we live that long
 

@@ -1,0 +1,1 @@
+"""Comparing records: what has changed, and how to show it. Pure functions."""
