@@ -1,5 +1,6 @@
 """What a job's cycles have seen: versions, changes and the badge."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from crawler.model.job import Item, Job
@@ -26,3 +27,8 @@ def forget(txn: Transaction, job: Job, url: str) -> None:
 
 def end_cycle(txn: Transaction, job: Job, now: float) -> None:
     """The cycle has settled its last item. After a retry, that happens a second time."""
+
+
+def faults(txn: Transaction, job: Job) -> Iterator[str]:
+    """For the audit."""
+    yield from ()
