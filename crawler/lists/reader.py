@@ -23,19 +23,24 @@ def read_list(arguments: Sequence[str], *, stdin: BinaryIO, fetch: Fetch) -> Url
     # A mistyped file name is refused before anything is read or fetched.
     files = [None if argument == "-" else file_named(argument) for argument in arguments]
     reader = _Reader(fetch)
-    origins = []
+    sources = []
     for argument, file in zip(arguments, files, strict=True):
         if argument == "-":
-            origins.append(reader.read_stdin(stdin))
+            sources.append(reader.read_stdin(stdin))
         elif file:
-            origins.append(reader.read_file(file, shown(argument)))
+            sources.append(reader.read_file(file, shown(argument)))
         else:
-            origins.append(reader.read_url(argument))
+            sources.append(reader.read_url(argument))
     if not reader.urls:
         raise BadInput(_nothing_usable(arguments, reader.unusable))
-    name = next(name for name, _ in origins if name)
-    source = " + ".join(sorted({source for _, source in origins}))
-    return UrlList(name, source, list(reader.urls), reader.unusable, reader.taken - len(reader.urls))
+    name = next(name for name, _ in sources if name)
+    source = " + ".join(sorted({source for _, source in sources}))
+    repeats = reader.taken - len(reader.urls)
+    can_change = reader.mapped or any(files)
+    is_piped = any(source == "-" for _, source in sources)
+    origins = (str(file.absolute()) if file else argument for argument, file in zip(arguments, files, strict=True))
+    kept = tuple(origins) if can_change and not is_piped else ()
+    return UrlList(name, source, list(reader.urls), reader.unusable, repeats, kept, reader.mapped)
 
 
 def _nothing_usable(arguments: Sequence[str], unusable: list[Unusable]) -> str:
@@ -73,6 +78,7 @@ class _Reader:
         self.urls: dict[str, None] = {}
         self.unusable: list[Unusable] = []
         self.taken = 0
+        self.mapped = False
         self._fetch = fetch
         self._sitemaps: set[str] = set()
         self._allowed: dict[tuple[str, str], bool] = {}
@@ -112,6 +118,7 @@ class _Reader:
             except NotAUrl as reason:
                 self.unusable.append(Unusable(label + entry.part, entry.line, shown(entry.text), str(reason)))
                 continue
+            self.mapped |= entry.in_sitemap
             if not entry.is_sitemap:
                 self.urls[url] = None
                 self.taken += 1
@@ -147,6 +154,7 @@ class _Reader:
             if (entries := read_remote_sitemap(self._fetch(url, named_by=named_by))) is None:
                 return False
             self._sitemaps.add(url)
+            self.mapped = True
             self._take(entries, label, url, depth)
         return True
 

@@ -49,7 +49,7 @@ class _Locations:
             raise Unreadable(f"nests more than {limits.NESTING} elements, as no sitemap does. Check the file.")
         if self._open in self._wanted:
             line = self._parser.CurrentLineNumber + self._lines_above
-            self.entries.append(Entry(line, "", is_sitemap=self._open[0].endswith("sitemapindex")))
+            self.entries.append(Entry(line, "", is_sitemap=self._open[0].endswith("sitemapindex"), in_sitemap=True))
             self._pieces = []
 
     def _text(self, text: str) -> None:

@@ -51,6 +51,7 @@ class Entry(Struct, gc=False):
     problem: str = ""  # set when the format already knows that the entry is unusable
     part: str = ""  # the sheet or array position within the source
     is_sitemap: bool = False
+    in_sitemap: bool = False
 
 
 class Unreadable(Exception):

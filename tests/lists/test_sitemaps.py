@@ -100,3 +100,17 @@ def test_unpacking_is_bounded(start, fetch, monkeypatch):
 def test_xml_that_no_sitemap_holds_is_refused(read, content, message):
     with pytest.raises(BadInput, match=message):
         read(content)
+
+
+def test_a_list_says_how_to_read_it_again_and_whether_a_site_wrote_it(start, read, fetch, tmp_path):
+    fetch.bodies[ROOT] = urlset(A)
+    file = str(tmp_path / "urls.txt")
+    cases = [
+        (read(urlset(A), "map.xml"), (str(tmp_path / "map.xml"),), True),
+        (read(A), (file,), False),
+        (start(ROOT), (ROOT,), True),
+        (start("urls.txt", B), (file, B), False),
+        (start(A, B), (), False),
+        (start("urls.txt", "-", stdin=B.encode()), (), False),
+    ]
+    assert [(found.origins, found.mapped) for found, *_ in cases] == [case[1:] for case in cases]
