@@ -16,6 +16,7 @@ from crawler.cli.terminal import harmless
 from crawler.engine.supervisor import Supervisor
 from crawler.model.job import Job
 from crawler.model.pace import Pace
+from crawler.model.schedule import next_cycle_at
 from crawler.model.url import without_password
 
 _BUSY_SECONDS = 0.25
@@ -42,6 +43,8 @@ def _job_rows(job: Job, rate: float) -> list[RenderableType]:
     facts = [Text(f"{count:,} {name}", colour) for name, colour in _COLOURS.items() if (count := getattr(job, name))]
     if rate and job.pending:
         facts += [Text(f"{rate:.1f} pages/s"), Text(f"{timedelta(seconds=round(job.pending / rate))} left")]
+    if due := next_cycle_at(job):
+        facts.append(Text(f"next cycle at {time.strftime('%Y-%m-%d %H:%M:%S %Z', time.localtime(due))}", "cyan"))
     return [bar, Text("  ") + Text("  ").join(facts)] if facts else [bar]
 
 

@@ -26,8 +26,9 @@ def run_jobs(store: Store, lock: Lock, jobs: Sequence[Job]) -> int:
     lock.announce([])
     jobs = [job for job in all_jobs(store) if job.id in began]
     for job in jobs:
-        _summarise(store, job, seconds, pages=job.settled - began[job.id].settled)
-    if not all(job.finished for job in jobs):
+        before = began[job.id]
+        _summarise(store, job, seconds, pages=job.settled - before.settled if job.cycle == before.cycle else 0)
+    if any(job.settings.schedule or not job.finished for job in jobs):
         return 128 + (stopped_by or signal.SIGINT)
     worked_on = [job for job in jobs if not began[job.id].finished] or jobs
     return 3 if any(job.failed for job in worked_on) else 0
@@ -58,7 +59,7 @@ async def _run(store: Store, lock: Lock, jobs: Sequence[Job]) -> tuple[int | Non
 def _summarise(store: Store, job: Job, seconds: float, *, pages: int) -> None:
     status = status_of(store, job)
     counts = [f"{status[name]:,} {name}" for name in ("ok", "failed", "skipped", "pending", "waiting") if status[name]]
-    state = "stopped" if status["state"] == "interrupted" else status["state"]
+    state = "stopped" if status["state"] == "interrupted" or status["next_cycle_at"] else status["state"]
     pace = f" {counted(pages, 'page')} in {seconds:.1f} s." if pages > 0 else ""
     lines = [f"{job.name}: {state}, with {', '.join(counts)}.{pace}"]
     for trouble in troubles(store, job):
@@ -70,7 +71,9 @@ def _summarise(store: Store, job: Job, seconds: float, *, pages: int) -> None:
     if job.ok:
         lines.append(f"Files are in {short_path(job.settings.out)}")
     where = "" if store.path == DEFAULT_STORE else f" --store {shlex.quote(str(store.path))}"
-    if not job.finished:
+    if status["next_cycle_at"]:
+        lines.append(f"The next cycle is due at {status['next_cycle_at']}, and begins only while crawler is up.")
+    if job.settings.schedule or not job.finished:
         lines.append(f"Carry on with: crawler resume {job.name}{where}")
     elif job.failed:
         lines.append(f"Try the failed pages again with: crawler retry {job.name}{where}")

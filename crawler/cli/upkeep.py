@@ -22,7 +22,7 @@ def pause(job: str | None = None, /, *, store: StorePath = DEFAULT_STORE) -> Non
         By default, every job.
     """
     with open_store(store, "write") as opened:
-        jobs = [chosen for chosen in chosen_jobs(opened, job) if not chosen.finished]
+        jobs = [chosen for chosen in chosen_jobs(opened, job) if chosen.settings.schedule or not chosen.finished]
         for chosen in jobs:
             stopped = upkeep.pause(opened, chosen)
             say(f"{chosen.name}: {'paused' if stopped else 'pausing'}. Carry on with: crawler resume {chosen.name}")

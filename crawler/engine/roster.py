@@ -7,6 +7,7 @@ import trio
 from crawler.engine.frontier import Frontier
 from crawler.engine.steps import Steps
 from crawler.model.job import Job
+from crawler.model.schedule import next_cycle_at
 from crawler.store import queue, waits
 from crawler.store.jobs import all_jobs, current_job, revision
 from crawler.store.tables import Store
@@ -18,6 +19,7 @@ class Roster:
     ) -> None:
         self.jobs = {job.id: job for job in jobs}
         self.steps: dict[int, Steps] = {}  # of the jobs that are in the frontier
+        self.due: dict[int, float] = {}  # the next cycle of each job that is waiting for one
         self._store = store
         self._frontier = frontier
         self._now = now
@@ -47,10 +49,13 @@ class Roster:
             if before and not (job and active and job.layout == before.layout):
                 self._frontier.drop(before)
                 del self.steps[job_id], self._alarms[job_id]
+            self.due.pop(job_id, None)
             if job is None:
                 self.jobs.pop(job_id, None)
                 continue
             self.jobs[job_id] = job
+            if (due := next_cycle_at(job)) is not None:
+                self.due[job_id] = due
             if active:
                 if job_id not in self.steps:
                     self.steps[job_id] = Steps(self._store, job, self._now)

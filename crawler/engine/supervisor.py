@@ -7,6 +7,7 @@ import structlog
 import trio
 
 from crawler.engine.committer import Committer
+from crawler.engine.cycling import Cycling, Heal, Reread, do_nothing
 from crawler.engine.flights import Flights, Stages
 from crawler.engine.frontier import Action, Ask, Frontier, Load, Refuse, Step
 from crawler.engine.roster import Roster
@@ -35,6 +36,8 @@ class Supervisor:
         visitor: Visitor,
         flight_log: FlightLog,
         publish: Publish,
+        heal: Heal = do_nothing,
+        reread: Reread = do_nothing,
         tabs: int | None = None,
         announce: Callable[[set[int]], None] = lambda jobs: None,
         now: Callable[[], float] = time.time,
@@ -42,6 +45,8 @@ class Supervisor:
         """With None for `jobs`, it runs every job that the store has or comes to have, and never ends.
 
         `publish` is given each record once it is committed, and `announce` the jobs at work whenever those change.
+        `heal` is given each job when it is taken on, and after a cycle that pages have left. `reread` gives the list
+        for a scheduled cycle.
         """
         self.frontier = Frontier(store, tabs or max(job.settings.tabs for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
@@ -57,6 +62,7 @@ class Supervisor:
         self._now = now
         self._committer = Committer(store, now)
         self._visits = Visits(store, visitor, self.frontier, self._committer, now)
+        self._cycling = Cycling(store, self._roster, heal=heal, reread=reread, changed=self.poke, now=now)
         self._look_at = 0.0
         self._for_dispatcher = trio.Event()
         self._for_committer = trio.Event()
@@ -71,7 +77,7 @@ class Supervisor:
         self._changed()
 
     async def run(self) -> None:
-        """Work until every job is finished or paused. When cancelled, commit the results that are in."""
+        """Work until every job is paused, or finished with no schedule. When cancelled, commit the results that are in."""
         await self._commit(self._flights.recovery(self._store, self._now()))
         try:
             async with trio.open_nursery() as nursery:
@@ -100,15 +106,16 @@ class Supervisor:
                     self._tell_of_move()
             if await self._roster.ring_alarms():
                 self._tell_of_move()
-            if not (self.frontier.jobs or self._lasts):
+            self._cycling.tend(nursery)
+            if not (self.frontier.jobs or self._roster.due or self._cycling.busy or self._lasts):
                 return
-            if (at_work := self.frontier.jobs_at_work) != self._announced:
+            if (at_work := self.frontier.jobs_at_work | self._roster.due.keys()) != self._announced:
                 self._announce(at_work)
                 self._announced = at_work
             while action := self.frontier.next(self._now()):
                 self._begin(action, nursery)
             self._for_committer.set()
-            wake_in = min(self.frontier.wake_at, self._roster.next_alarm) - self._now()
+            wake_in = min(self.frontier.wake_at, self._roster.next_alarm, self._cycling.wake_at) - self._now()
             with trio.move_on_at(min(self._look_at, trio.current_time() + max(wake_in, 0.001))):
                 await self._for_dispatcher.wait()
 

@@ -1,6 +1,7 @@
 """Running jobs: a supervisor, its visitor, and the folders that its records go to."""
 
 import contextlib
+import functools
 import time
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
@@ -11,12 +12,14 @@ import trio
 from crawler.children.spawn import dismiss_early
 from crawler.engine.supervisor import Supervisor
 from crawler.export.folder import heal, write_page
+from crawler.model.errors import CrawlerError
 from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
 from crawler.model.visit import Progress, Request
 from crawler.net.client import open_client
+from crawler.operations.lists import gather_list
 from crawler.store.flight import open_flight_log
 from crawler.store.lock import Lock
 from crawler.store.queue import first_item
@@ -25,21 +28,31 @@ from crawler.visitor.local import LocalVisitor, open_visitor
 
 log = structlog.get_logger()
 
+_REST_SECONDS = 30
+_LIST_SECONDS = 1800
+
 
 @contextlib.asynccontextmanager
-async def open_crawl(store: Store, lock: Lock, jobs: Sequence[Job]) -> AsyncIterator[Supervisor]:
-    """A supervisor for the caller to run. The jobs' folders are healed meanwhile, and are whole when this ends."""
-    lock.announce(job.id for job in jobs)
+async def open_crawl(
+    store: Store, lock: Lock, jobs: Sequence[Job] | None, *, tabs: int | None = None
+) -> AsyncIterator[Supervisor]:
+    """A supervisor for the caller to run. With None for `jobs` it takes on every job and lasts, and needs `tabs`."""
+
+    async def heal_folder(job: Job) -> None:
+        await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
+
+    lock.announce(job.id for job in jobs or ())
     with open_flight_log(store.path) as flight_log:
         async with open_client() as client, open_visitor(client) as visitor, trio.open_nursery() as nursery:
             supervisor = Supervisor(
-                store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish, announce=lock.announce
-            )
-            upcoming = (item for job in jobs if (item := first_item(store, job, from_lane=STEP_LANE + 1, skip=())))
-            nursery.start_soon(_warm, visitor, supervisor, next(upcoming, None))
-            for job in jobs:
-                nursery.start_soon(trio.to_thread.run_sync, heal, store, job, trio.from_thread.check_cancelled)
+                store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish, heal=heal_folder, reread=_reread,
+                tabs=tabs, announce=lock.announce,
+            )  # fmt: skip
+            heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())
+            nursery.start_soon(_warm, visitor, supervisor, next(filter(None, heads), None))
+            nursery.start_soon(_rest_readers, visitor, supervisor)
             yield supervisor
+            nursery.cancel_scope.cancel()
 
 
 async def _warm(visitor: LocalVisitor, supervisor: Supervisor, item: Item | None) -> None:
@@ -49,6 +62,32 @@ async def _warm(visitor: LocalVisitor, supervisor: Supervisor, item: Item | None
         profile = job.settings.profile.for_host(hostname_of(item.url))
         await visitor.warm(Request(url=item.url, listed=item.url, profile=profile), min(supervisor.tabs, job.pending))
     await trio.to_thread.run_sync(dismiss_early)
+
+
+async def _rest_readers(visitor: LocalVisitor, supervisor: Supervisor) -> None:
+    """Readers would otherwise hold their memory from one cycle to the next."""
+    while True:
+        await trio.sleep(_REST_SECONDS)
+        if not any(job.pending for job in supervisor.frontier.jobs.values()):
+            await visitor.readers.close()
+
+
+async def _reread(job: Job) -> Sequence[str] | None:
+    if not job.origins:
+        return None
+    read = functools.partial(gather_list, job.origins, job.settings.profile, allow_private=job.settings.allow_private)
+    try:
+        with trio.fail_after(_LIST_SECONDS):
+            found = await trio.to_thread.run_sync(read, abandon_on_cancel=True)
+    except (CrawlerError, trio.TooSlowError) as error:
+        cause = str(error) or f"it took more than {_LIST_SECONDS} s"
+        log.warning("the list could not be read again, so this cycle has the last one", job=job.name, error=cause)
+        return None
+    if found.unusable:
+        log.warning(
+            "the list has unusable lines", job=job.name, count=len(found.unusable), first=str(found.unusable[0])
+        )
+    return found.urls
 
 
 async def _publish(job: Job, record: Record) -> None:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from crawler.model.errors import BadInput
 from crawler.model.job import Job
 from crawler.model.record import Entry, timestamp
+from crawler.model.schedule import next_cycle_at
 from crawler.store.jobs import all_jobs, need_job
 from crawler.store.lock import holder
 from crawler.store.records import entries
@@ -36,7 +37,7 @@ def is_running(store: Store, job: Job) -> bool:
 
 
 def state_of(store: Store, job: Job) -> State:
-    if job.finished:
+    if job.finished and not job.settings.schedule:
         return "finished"
     if job.paused:
         return "paused"
@@ -51,6 +52,8 @@ def status_of(store: Store, job: Job) -> dict[str, Any]:
         "state": state_of(store, job),
         **{name: getattr(job, name) for name in _COUNTS},
         "last_cycle_at": job.last_cycle_at and timestamp(job.last_cycle_at),
+        "next_cycle_at": (due := next_cycle_at(job)) and timestamp(due),
+        "every": job.settings.schedule and job.settings.schedule.every,
         "profile": job.settings.profile_name,
         "out": job.settings.out,
     }

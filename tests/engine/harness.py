@@ -87,6 +87,8 @@ class World:
         self.web = Web()
         self.published = []
         self.supervisor = None
+        self.hooks = {}  # more of the supervisor's arguments
+        self.lasts = False
         self._folder = folder
         self._stack = contextlib.ExitStack()
         self._lives = 0
@@ -181,8 +183,9 @@ class World:
 
         with open_flight_log(self.store.path) as flight_log:
             self.supervisor = Supervisor(
-                self.store, all_jobs(self.store), visitor=self.web, flight_log=flight_log, publish=publish, now=self.now
-            )
+                self.store, None if self.lasts else all_jobs(self.store), visitor=self.web, flight_log=flight_log,
+                publish=publish, now=self.now, **self.hooks,
+            )  # fmt: skip
             await self.supervisor.run()
 
     def _audit(self):
