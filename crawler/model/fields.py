@@ -7,23 +7,31 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 FieldType = Literal["text", "number", "price", "date", "bool", "url", "exists", "rows"]
+ProductFact = Literal["name", "price", "former_price", "on_sale", "in_stock"]
+_PRODUCT_TYPES = {"name": "text", "price": "price", "former_price": "price", "on_sale": "bool", "in_stock": "bool"}
 
 
 class Field(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """At most one of `css`, `xpath`, `json_ld` and `json` says where it is. Within rows, none means the row itself."""
+    """At most one of `css`, `xpath`, `json_ld`, `json` and `product` says where it is. In rows, none is the row."""
 
     css: str | None = None
     xpath: str | None = None
     json_ld: str | None = None  # a type and then keys, such as Product.offers.price
     json: str | None = None  # keys into a response that is JSON, or into a row that is
+    product: ProductFact | None = None  # of the page's main product. It has a type of its own
     attr: str | None = None  # to read in place of the element's text
     pattern: str | None = None  # narrows the text to its first group, or to the whole match
     type: FieldType = "text"
     all: bool = False  # a list of every match
     struck: bool = False  # read the former price, which is struck through, and not the present one
     fields: "dict[str, Field]" = {}  # of each row
+
+    def __post_init__(self) -> None:
+        if self.product is not None and self.type == "text":
+            force_setattr(self, "type", _PRODUCT_TYPES[self.product])
 
 
 def _decimal(value: object) -> Decimal | None:

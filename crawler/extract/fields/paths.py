@@ -26,7 +26,7 @@ def follow(starts: Iterable[Datum], keys: list[str], named: dict[str, Any]) -> l
         if key.isdecimal() and len(key) < 10 and not any(_has(datum.value, key) for datum in level):
             level = [item for datum in level for item in _items([datum])[int(key) : int(key) + 1]]
         else:
-            objects = [(_resolved(value, named), currency) for value, currency in _items(level)]
+            objects = [(resolved(value, named), currency) for value, currency in _items(level)]
             level = [
                 Datum(value[key], next(filter(None, map(value.get, _CURRENCY_KEYS)), currency))
                 for value, currency in objects
@@ -47,15 +47,15 @@ def _has(value: Any, key: str) -> bool:
     return isinstance(value, dict) and key in value
 
 
-def _resolved(value: Any, named: dict[str, Any]) -> Any:
+def resolved(value: Any, named: dict[str, Any]) -> Any:
     return named.get(str(value["@id"]), value) if _has(value, "@id") and value.keys() <= {"@id", "@type"} else value
 
 
 def _items(level: list[Datum]) -> list[Datum]:
-    return [Datum(item, currency) for value, currency in level for item in _listed(value)]
+    return [Datum(item, currency) for value, currency in level for item in listed(value)]
 
 
-def _listed(value: Any) -> list[Any]:
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
@@ -65,8 +65,8 @@ class Graph:
     def __init__(self, json_ld: list[Any]) -> None:
         self.levels: list[list[dict[str, Any]]] = []
         level = json_ld
-        while things := [thing for value in level for thing in _listed(value) if isinstance(thing, dict)]:
-            things += [inner for thing in things for inner in _listed(thing.get("@graph")) if isinstance(inner, dict)]
+        while things := [thing for value in level for thing in listed(value) if isinstance(thing, dict)]:
+            things += [inner for thing in things for inner in listed(thing.get("@graph")) if isinstance(inner, dict)]
             self.levels.append(things)
             level = [value for thing in things for key, value in thing.items() if key != "@graph"]
         described = (thing for things in reversed(self.levels) for thing in things if thing.keys() - {"@id", "@type"})
@@ -76,10 +76,10 @@ class Graph:
         """From the outermost objects of the path's type, so that a product's related products are left out."""
         kind, *keys = keys_of(path)
         for things in self.levels:
-            if found := [Datum(thing) for thing in things if kind.lower() in _kinds(thing)]:
+            if found := [Datum(thing) for thing in things if kind.lower() in kinds(thing)]:
                 return follow([Datum([datum.value for datum in found])], keys, self.named)
         raise Missing(f"the page has no JSON-LD of type {kind}")
 
 
-def _kinds(thing: dict[str, Any]) -> list[str]:
-    return [re.split("[/:#]", str(kind))[-1].lower() for kind in _listed(thing.get("@type"))]
+def kinds(thing: dict[str, Any]) -> list[str]:
+    return [re.split("[/:#]", str(kind))[-1].lower() for kind in listed(thing.get("@type"))]

@@ -18,11 +18,16 @@ def field_problem(field: Field) -> str | None:
 
 
 def _problem(field: Field, row_place: str | None, depth: int) -> str | None:
+    if field.product is not None:
+        if row_place is not None:
+            return "product reads the page's main product, which is not in a row. Move it out of the rows."
+        alone = field == Field(product=field.product)
+        return None if alone else "product finds its own value and type. Take the other keys out."
     places = [place for place in _PLACES if getattr(field, place) is not None]
     if len(places) > 1:
         return f"it has both {places[0]} and {places[1]}. Keep one."
     if not places and row_place is None:
-        return 'it does not say where it is. Give one of css, xpath, json_ld and json, like css = ".price".'
+        return 'it does not say where it is. Give one of css, xpath, json_ld, json and product, like css = ".price".'
     place = places[0] if places else row_place or ""
     in_json = place.startswith("json")
     if row_place and in_json != row_place.startswith("json"):

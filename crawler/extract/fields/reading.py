@@ -24,7 +24,17 @@ def read_fields(fields: Mapping[str, Field], source: Source) -> tuple[dict[str, 
     """The JSON value of each field, and the reason for each null, by a path such as `offers[2].price`."""
     values: dict[str, Any] = {}
     missing: dict[str, str] = {}
+    product = None
     for name, field in fields.items():
+        if field.product is not None:
+            from crawler.extract.product.facts import MainProduct  # it loads Babel
+
+            try:
+                product = product or MainProduct(source)
+                values[name] = product.fact(field.product)
+            except Missing as reason:
+                values[name], missing[name] = None, str(reason)
+            continue
         reading = _Reading(source)
         try:
             values[name] = reading.field(name, field, None)

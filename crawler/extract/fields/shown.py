@@ -39,7 +39,7 @@ def _strikes(element: Element) -> bool:
     )
 
 
-def _up_from(element: Element, scope: Node | None) -> Iterator[Element]:
+def up_from(element: Element, scope: Node | None = None) -> Iterator[Element]:
     node: Node | None = element
     while isinstance(node, Element) and node != scope:
         yield node
@@ -49,7 +49,7 @@ def _up_from(element: Element, scope: Node | None) -> Iterator[Element]:
 def is_hidden(element: Element, scope: Node | None = None) -> bool:
     """Within `scope`: the cells of a row that was taken though hidden are not hidden for that."""
     restored = False
-    for holder in _up_from(element, scope):
+    for holder in up_from(element, scope):
         looks = _looks(holder)
         restored = restored or "visible" in looks
         if _hides(holder) and not (restored and "invisible" in looks):
@@ -58,7 +58,7 @@ def is_hidden(element: Element, scope: Node | None = None) -> bool:
 
 
 def is_struck(element: Element) -> bool:
-    return any(map(_strikes, _up_from(element, None)))
+    return any(map(_strikes, up_from(element)))
 
 
 def _pieces(top: Element, leaves_out: Callable[[Element], bool]) -> Iterator[tuple[str, Element]]:

@@ -1,0 +1,1 @@
+"""The product that a page is about, found with no selector."""

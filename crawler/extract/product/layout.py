@@ -1,0 +1,122 @@
+"""Where a page shows its own product's price, and what is struck through beside it."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from crawler.extract.fields.currencies import sign_pattern
+from crawler.extract.fields.missing import Missing
+from crawler.extract.fields.prices import read_price
+from crawler.extract.fields.shown import figures_of, is_hidden, is_struck, text_of, up_from
+from crawler.extract.fields.source import Source
+from crawler.extract.looks import name_of
+from crawler.model.fields import Price
+
+_OTHERS_NAME = re.compile(r"related|recommend|up-?sell|cross-?sell|similar|recently|also[-_]?(?:like|bought|viewed)")
+_NOT_A_TAG = "script, style, noscript, template, select, head, nav, footer"
+_MAX_TAG = 60  # characters of an element that shows one price
+_MAX_BOX = 160  # of one that shows a price with its former price, the saving and a note on tax
+_MAX_CARD = 300
+_MAX_CANDIDATES = 200
+
+
+class Layout:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._lengths: dict[Element, int] = {}
+        self._cards: dict[Element, bool] = {}
+        headings = [
+            heading
+            for heading in source.document.select("h1")[:_MAX_CANDIDATES]
+            if not is_hidden(heading) and text_of(heading)
+        ]
+        # Some shops give their logo an h1 too.
+        self._heading = min(headings, key=lambda heading: heading.matches("nav h1, a h1, h1:has(a)"), default=None)
+        self.heading = " ".join(text_of(self._heading).split()) if self._heading else ""
+        self._steps = {holder: step for step, holder in enumerate(up_from(self._heading))} if self._heading else {}
+
+    def is_of_another(self, element: Element) -> bool:
+        """Whether it is on the card of another product, or among the related ones."""
+        return any(self._is_card(holder) for holder in up_from(element) if holder not in self._steps)
+
+    def nearest(self, prices: list[Price]) -> list[Price]:
+        """Those of `prices` that are shown, not struck through, and nearest to the heading."""
+        steps = {price: self._steps_to(tags[0]) for price in prices[:_MAX_CANDIDATES] if (tags := self._tags(price))}
+        return [price for price, step in steps.items() if step == min(steps.values())]
+
+    def is_withdrawn(self, price: Price) -> bool:
+        """Whether it is struck through nearer to the heading than it is shown as the price."""
+        struck, plain = self._tags(price, struck=True), self._tags(price)
+        return bool(struck) and (not plain or self._steps_to(struck[0]) < self._steps_to(plain[0]))
+
+    def struck_beside(self, price: Price) -> Price | None:
+        for tag in self._tags(price)[:1]:
+            for box in islice(up_from(tag), 5):
+                if self._length(box) > _MAX_BOX:
+                    break
+                if re.search(r"\d", struck := figures_of(box, struck=True)):
+                    return read_price(struck, self._source.customs, price.currency)
+        return None
+
+    @cached_property
+    def _figures(self) -> dict[str, list[Element]]:
+        """The elements whose own text has digits, by each run of them."""
+        found: dict[str, list[Element]] = {}
+        for element in self._source.document.iter_elements():
+            own = " ".join(child.text.strip() for child in element.children if isinstance(child, Text)).strip()
+            for digits in set(re.findall(r"\d+", own)) if len(own) <= _MAX_TAG else ():
+                found.setdefault(str(int(digits)), []).append(element)
+        return found
+
+    def _tags(self, price: Price, *, struck: bool = False) -> list[Element]:
+        """The elements that show `price`, the nearest to the heading first."""
+        whole = str(int(price))
+        starts = {whole, whole[:-3], whole[:-5], whole[:-6]}  # before a mark for thousands, lakhs or millions
+        found = [element for start in sorted(starts) for element in self._figures.get(start, [])[:_MAX_CANDIDATES]]
+        tags = [tag for element in found for tag in islice(self._showing(element, price, struck=struck), 1)]
+        return sorted(tags, key=self._steps_to)
+
+    def _showing(self, element: Element, price: Price, *, struck: bool) -> Iterator[Element]:
+        if element.closest(_NOT_A_TAG) or is_hidden(element) or is_struck(element) != struck:
+            return
+        for tag in islice(up_from(element), 3):  # the sign and the cents can have elements of their own
+            if self._length(tag) > _MAX_TAG:
+                return
+            with contextlib.suppress(Missing):
+                text = figures_of(tag, struck=struck)
+                is_money = sign_pattern().search(text) or re.fullmatch(r"[\d., ]+[.,]\d\d", text)
+                # The markup has settled the currency, which a bare $ could only confuse.
+                if is_money and price == read_price(text, self._source.customs, price.currency).amount:
+                    yield from [] if self.is_of_another(tag) else [tag]
+
+    def _steps_to(self, element: Element) -> int:
+        """How far above the heading the first element is that holds both."""
+        return next((self._steps[holder] for holder in up_from(element) if holder in self._steps), 0)
+
+    def _is_card(self, holder: Element) -> bool:
+        if holder not in self._cards:
+            self._cards[holder] = holder.tag not in ("html", "body", "main") and (
+                bool(_OTHERS_NAME.search(name_of(holder).lower()))
+                or (holder.tag == "a" and _leads_away(holder))
+                or (
+                    self._length(holder) <= _MAX_CARD
+                    and holder.select_one("h1") is None
+                    and any(_leads_away(link) for link in holder.select("a:has(img, h2, h3, h4), :is(h2, h3, h4) a"))
+                )
+            )
+        return self._cards[holder]
+
+    def _length(self, element: Element) -> int:
+        if element not in self._lengths:
+            self._lengths[element] = len(text_of(element))
+        return self._lengths[element]
+
+
+def _leads_away(link: Element) -> bool:
+    """To another page of the shop: not to a larger picture, nor to a lender whose logo is beside the price."""
+    target = link.attr("href") or "#"
+    return not re.search(r"^(#|\?|javascript:)|\.(jpe?g|png|webp|gif|avif)\b", target) and link.attr("target") is None
