@@ -94,9 +94,8 @@ class MainProduct:
             raise Missing(f"the markup gives {stated[0][0]}, which the page strikes through")
         prices, *others = held
         if len(prices) > 1:
-            prices = self._layout.nearest(prices) or prices
-        if len(prices) > 1:
-            prices = next((other for other in others if len(other) == 1 and other[0] in prices), prices)
+            named = (other for other in others if len(other) == 1 and other[0] in prices)
+            prices = self._layout.nearest(prices) or next(named, prices)
         if len(prices) > 1:
             low, high = min(prices, key=float), max(prices, key=float)
             raise Missing(f"the product has offers from {low} to {high}. List the address of one variant")
@@ -106,7 +105,7 @@ class MainProduct:
     @cached_property
     def _former(self) -> Price | None:
         price = self._price
-        formers = [self._layout.struck_beside(price)]
+        formers = [self._layout.former_beside(price)]
         for account in self._accounts:
             if len(stated := {offer.former for offer in account.offers if offer.price == price}) == 1:
                 formers += stated

@@ -1,9 +1,10 @@
-"""Where a page shows its own product's price, and what is struck through beside it."""
+"""Where a page shows its own product's price, and the former price beside it."""
 
 import contextlib
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from decimal import Decimal
+from functools import cached_property, partial
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -17,6 +18,11 @@ from crawler.extract.looks import name_of
 from crawler.model.fields import Price
 
 _OTHERS_NAME = re.compile(r"related|recommend|up-?sell|cross-?sell|similar|recently|also[-_]?(?:like|bought|viewed)")
+_SHIPPING = re.compile(r"(?i)shipping|delivery|postage|versand|livraison|envío|spedizione|verzend|送料")
+_FORMER_LABEL = re.compile(
+    r"(?i)\b(?:was|rrp|msrp|(?:list|regular|original) price|compare at|comp\. value|statt|uvp|au lieu de|antes):?\s*"
+    r"([^\d\s]{0,4} ?\d+(?:[., ]\d{3})*(?:[.,]\d\d)?(?: ?[€£$])?)"
+)
 _NOT_A_TAG = "script, style, noscript, template, select, head, nav, footer"
 _MAX_TAG = 60  # characters of an element that shows one price
 _MAX_BOX = 160  # of one that shows a price with its former price, the saving and a note on tax
@@ -53,21 +59,36 @@ class Layout:
         struck, plain = self._tags(price, struck=True), self._tags(price)
         return bool(struck) and (not plain or self._steps_to(struck[0]) < self._steps_to(plain[0]))
 
-    def struck_beside(self, price: Price) -> Price | None:
+    def former_beside(self, price: Price) -> Price | None:
+        """The nearest price to the product's own that is struck through, or is called the former one."""
         for tag in self._tags(price)[:1]:
+            inner = None
             for box in islice(up_from(tag), 5):
                 if self._length(box) > _MAX_BOX:
                     break
-                if re.search(r"\d", struck := figures_of(box, struck=True)):
-                    return read_price(struck, self._source.customs, price.currency)
+                branches = [child for child in box.children if isinstance(child, Element) and child != inner]
+                if not any(map(self._is_apart, branches)):
+                    branches = [box]
+                for branch in (branch for branch in branches if branch == box or not self._is_apart(branch)):
+                    if written := _former_in(branch):
+                        return read_price(written, self._source.customs, price.currency)
+                if branches != [box]:
+                    break
+                inner = box
         return None
+
+    def _is_apart(self, branch: Element) -> bool:
+        """Whether the figures in it are those of shipping, or of another product."""
+        if not re.search(r"\d", text := text_of(branch)):
+            return False
+        return bool(_SHIPPING.search(text)) or any(map(self._is_card, (branch, *branch.select("*"))))
 
     @cached_property
     def _figures(self) -> dict[str, list[Element]]:
         """The elements whose own text has digits, by each run of them."""
         found: dict[str, list[Element]] = {}
         for element in self._source.document.iter_elements():
-            own = " ".join(child.text.strip() for child in element.children if isinstance(child, Text)).strip()
+            own = _own_text(element)
             for digits in set(re.findall(r"\d+", own)) if len(own) <= _MAX_TAG else ():
                 found.setdefault(str(int(digits)), []).append(element)
         return found
@@ -86,12 +107,17 @@ class Layout:
         for tag in islice(up_from(element), 3):  # the sign and the cents can have elements of their own
             if self._length(tag) > _MAX_TAG:
                 return
+            if price == self._amount(tag, price, struck=struck) and not self.is_of_another(tag):
+                yield tag
+
+    def _amount(self, tag: Element, like: Price, *, struck: bool) -> Decimal | None:
+        """That of its whole text or else, as when it also holds a saving, of its own."""
+        for read in (partial(figures_of, struck=struck), _own_text):
             with contextlib.suppress(Missing):
-                text = figures_of(tag, struck=struck)
-                is_money = sign_pattern().search(text) or re.fullmatch(r"[\d., ]+[.,]\d\d", text)
-                # The markup has settled the currency, which a bare $ could only confuse.
-                if is_money and price == read_price(text, self._source.customs, price.currency).amount:
-                    yield from [] if self.is_of_another(tag) else [tag]
+                if _is_money(text := read(tag)):
+                    return read_price(text, self._source.customs, like.currency).amount
+                break
+        return None
 
     def _steps_to(self, element: Element) -> int:
         """How far above the heading the first element is that holds both."""
@@ -114,6 +140,24 @@ class Layout:
         if element not in self._lengths:
             self._lengths[element] = len(text_of(element))
         return self._lengths[element]
+
+
+def _own_text(element: Element) -> str:
+    return " ".join(word for child in element.children if isinstance(child, Text) for word in child.text.split())
+
+
+def _is_money(text: str) -> bool:
+    """Sizes that are sold out are struck through too."""
+    return bool(re.search(r"\d", text) and (sign_pattern().search(text) or re.fullmatch(r"[\d., ]+[.,]\d\d", text)))
+
+
+def _former_in(element: Element) -> str | None:
+    if is_hidden(element):
+        return None
+    if _is_money(struck := figures_of(element, struck=True)):
+        return struck
+    labelled = _FORMER_LABEL.search(text_of(element))
+    return labelled[1] if labelled and _is_money(labelled[1]) else None
 
 
 def _leads_away(link: Element) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element
 
+from crawler.extract.fields.currencies import code_in
 from crawler.extract.fields.missing import Missing
 from crawler.extract.fields.paths import Datum, kinds, listed, resolved
 from crawler.extract.fields.source import Source
@@ -92,7 +93,8 @@ class Things:
                 (formers if is_former else specified).extend(self._prices(part, currency, "price"))
         prices = self._prices(offer, currency, "price") or specified
         prices = prices or self._prices(offer, currency, "lowPrice", "highPrice")
-        for price in prices or [None]:
+        each: list[Price | None] = [*prices] or [None]
+        for price in each:
             yield Offer(
                 price=price,
                 former=min((former for former in formers if is_dearer(former, price)), default=None, key=float),
@@ -119,7 +121,7 @@ class Things:
             with contextlib.suppress(Missing):
                 match = value if isinstance(value, Element) else Datum(value, currency)
                 found.append(Price.from_json(value_of(match, Field(type="price"), self._source)))
-        return [price for price in found if price and price > 0]
+        return [Price(price.amount, price.currency or code_in(currency)) for price in found if price and price > 0]
 
 
 def is_dearer(former: Price, price: Price | None) -> bool:
