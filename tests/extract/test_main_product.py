@@ -132,6 +132,8 @@ def test_the_address_the_page_or_open_graph_picks_the_variant():
         ("<p><del>$30</del> $20 <i>Free shipping over $50</i>", {}, "30 USD"),
         ("<div><p>$20<sup>00</sup><p class=old-price>$30</div>", {}, "30 USD"),
         ("<div><p>$20<p>Was: $1,030.50</div>", {}, "1030.50 USD"),
+        ("", {"priceSpecification": part(29.99996, priceType="ListPrice")}, "30.00 USD"),
+        ("<p><b>$20</b> <i class=c-price--lg--old>$30</i>", {}, "30 USD"),
         ("<p><del hidden>$30</del> <b>$20</b>", {}, None),
         ("<p>$20<p>Size <s>42</s>", {}, None),
         ("<p>$20<p>Shipping <s>$30</s> free", {}, None),

@@ -13,7 +13,8 @@ from crawler.extract.reach import FOR_SCREEN_READERS, HIDDEN
 _NO_TEXT = frozenset({"script", "style", "template", "noscript", "svg", "rt", "rp"})
 _STRUCK_NAME = re.compile(
     r"(?<!\S)(?!\S*(?:no|not|has|with|without)[-_])(?:[\w-]*[-_])?"
-    r"(?:strike-?(?:through|out)?|line-through|crossed(?:-out)?|(?:old|was)[-_]*price|price[-_]*(?:old|was))(?!\S)"
+    r"(?:strike-?(?:through|out)?|line-through|crossed(?:-out)?|(?:old|was)[-_]*price|"
+    r"price(?:--\w+-)?[-_]*(?:old|was))(?!\S)"
 )
 _CENTS_NAME = re.compile(r"cents?(?![a-z])|fraction|decimal|penn|pence|minor|(?<![a-z])sup(er)?(?![a-z])")
 _CENTS = re.compile(r"\s*\d\d\s*")

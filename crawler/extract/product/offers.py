@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from babel.numbers import get_currency_precision
 from turbohtml import Element
 
 from crawler.extract.fields.currencies import code_in
@@ -121,7 +122,14 @@ class Things:
             with contextlib.suppress(Missing):
                 match = value if isinstance(value, Element) else Datum(value, currency)
                 found.append(Price.from_json(value_of(match, Field(type="price"), self._source)))
-        return [Price(price.amount, price.currency or code_in(currency)) for price in found if price and price > 0]
+        return [_charged(price, price.currency or code_in(currency)) for price in found if price and price > 0]
+
+
+def _charged(price: Price, currency: str | None) -> Price:
+    """Shops add tax in floating point, and write 198.99996 for 199. Fuel and small parts do cost parts of a cent."""
+    if price >= 1 and price != round(price, 3):
+        price = round(price, get_currency_precision(currency) if currency else 2)
+    return Price(price.amount, currency)
 
 
 def is_dearer(former: Price, price: Price | None) -> bool:
