@@ -31,6 +31,11 @@ _COMMANDS = {
         "waits:approve": "Say yes to approvals.",
         "waits:reject": "Say no to approvals.",
     },
+    "Serve": {
+        "serving:serve": "Run all jobs for good, with an HTTP API and a dashboard.",
+        "assistant:mcp": "Serve an assistant over MCP, on standard input and output.",
+        "worker:worker": "Lend this machine's tabs to a cluster.",
+    },
     "Sign in": {
         "logins:login": "Sign in to a site in a window, or import its cookies.",
         "logins:logins": "List the logins.",

@@ -20,17 +20,19 @@ _TRIES = 25
 class Holder(Struct, frozen=True):
     pid: int | None = None
     jobs: list[int] = []
+    serves: bool = False  # it runs whatever jobs the store comes to have
 
 
 class Lock:
     def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.serves = False
         self._path = path
         self._file = file
 
     def announce(self, jobs: Iterable[int]) -> None:
         """Tell other commands which jobs are running."""
         with translating_disk_errors(self._path):
-            os.pwrite(self._file.fileno(), codec.encode(Holder(os.getpid(), list(jobs))) + b"\n", 0)
+            os.pwrite(self._file.fileno(), codec.encode(Holder(os.getpid(), list(jobs), self.serves)) + b"\n", 0)
 
 
 @contextlib.contextmanager

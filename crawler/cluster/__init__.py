@@ -1,0 +1,1 @@
+"""The same visits, carried over Redis streams."""
