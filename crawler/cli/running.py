@@ -28,7 +28,7 @@ def run_jobs(store: Store, lock: Lock, jobs: Sequence[Job]) -> int:
     for job in jobs:
         before = began[job.id]
         _summarise(store, job, seconds, pages=job.settled - before.settled if job.cycle == before.cycle else 0)
-    if any(job.settings.schedule or not job.finished for job in jobs):
+    if stopped_by or any(job.settings.schedule or not job.finished for job in jobs):
         return 128 + (stopped_by or signal.SIGINT)
     worked_on = [job for job in jobs if not began[job.id].finished] or jobs
     return 3 if any(job.failed for job in worked_on) else 0
@@ -73,8 +73,11 @@ def _summarise(store: Store, job: Job, seconds: float, *, pages: int) -> None:
     where = "" if store.path == DEFAULT_STORE else f" --store {shlex.quote(str(store.path))}"
     if status["next_cycle_at"]:
         lines.append(f"The next cycle is due at {status['next_cycle_at']}, and begins only while crawler is up.")
-    if job.settings.schedule or not job.finished:
+    if left := status["undelivered"]:
+        why = f": {status['delivery_error']}" if status["delivery_error"] else ""
+        lines.append(f"{counted(left, 'notification')} not delivered yet{why}.")
+    if job.settings.schedule or not job.finished or left:
         lines.append(f"Carry on with: crawler resume {job.name}{where}")
-    elif job.failed:
+    if job.finished and job.failed and not job.settings.schedule:
         lines.append(f"Try the failed pages again with: crawler retry {job.name}{where}")
     tell("\n".join(lines), **status)

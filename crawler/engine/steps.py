@@ -50,12 +50,13 @@ class Steps:
         return self._outcome(item, turn, event if isinstance(event, Result) else None)
 
     def _outcome(self, item: Item, turn: Turn, result: Result | None) -> Settled | Stepped:
+        notices, turn = turn.notices, replace(turn, notices=[])  # a child's end is stored, and need not hold them
         if item.run:
-            return Stepped(item, turn)
+            return Stepped(item, turn, None, notices)
         page = self._new_page(item, result)
         if isinstance(turn, Paused):
-            return Stepped(item, turn, page)
-        return Settled(item, self._record(item, turn, result, page), turn.retry_from)
+            return Stepped(item, turn, page, notices)
+        return Settled(item, self._record(item, turn, result, page), turn.retry_from, notices)
 
     def _new_page(self, item: Item, result: Result | None) -> Record | None:
         """An item's content is from the latest visit to its own URL, or failing that from the latest visit."""

@@ -7,6 +7,7 @@ import structlog
 import trio
 
 from crawler.engine.committer import Committer
+from crawler.engine.courier import Courier, Send, send_nothing
 from crawler.engine.cycling import Cycling, Heal, Reread, do_nothing
 from crawler.engine.flights import Flights, Stages
 from crawler.engine.frontier import Action, Ask, Frontier, Load, Refuse, Step
@@ -38,6 +39,7 @@ class Supervisor:
         publish: Publish,
         heal: Heal = do_nothing,
         reread: Reread = do_nothing,
+        send: Send = send_nothing,
         tabs: int | None = None,
         announce: Callable[[set[int]], None] = lambda jobs: None,
         now: Callable[[], float] = time.time,
@@ -46,7 +48,7 @@ class Supervisor:
 
         `publish` is given each record once it is committed, and `announce` the jobs at work whenever those change.
         `heal` is given each job when it is taken on, and after a cycle that pages have left. `reread` gives the list
-        for a scheduled cycle.
+        for a scheduled cycle, and `send` makes one attempt at a notification.
         """
         self.frontier = Frontier(store, tabs or max(job.settings.tabs for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
@@ -63,6 +65,7 @@ class Supervisor:
         self._committer = Committer(store, now)
         self._visits = Visits(store, visitor, self.frontier, self._committer, now)
         self._cycling = Cycling(store, self._roster, heal=heal, reread=reread, changed=self.poke, now=now)
+        self._courier = Courier(store, self.jobs, send=send, changed=self._changed, now=now)
         self._look_at = 0.0
         self._for_dispatcher = trio.Event()
         self._for_committer = trio.Event()
@@ -77,7 +80,7 @@ class Supervisor:
         self._changed()
 
     async def run(self) -> None:
-        """Work until every job is paused, or finished with no schedule. When cancelled, commit the results that are in."""
+        """Work until each job is paused, or finished with no schedule. When cancelled, commit the results so far."""
         await self._commit(self._flights.recovery(self._store, self._now()))
         try:
             async with trio.open_nursery() as nursery:
@@ -94,6 +97,7 @@ class Supervisor:
         self._for_committer.set()
 
     def _tell_of_move(self) -> None:
+        self._courier.look()
         self.moved.set()
         self.moved = trio.Event()
 
@@ -107,7 +111,9 @@ class Supervisor:
             if await self._roster.ring_alarms():
                 self._tell_of_move()
             self._cycling.tend(nursery)
-            if not (self.frontier.jobs or self._roster.due or self._cycling.busy or self._lasts):
+            self._courier.tend(nursery)
+            has_work = self.frontier.jobs or self._roster.due or self._cycling.busy or self._lasts
+            if not (has_work or self._courier.lingers()):
                 return
             if (at_work := self.frontier.jobs_at_work | self._roster.due.keys()) != self._announced:
                 self._announce(at_work)
@@ -115,7 +121,8 @@ class Supervisor:
             while action := self.frontier.next(self._now()):
                 self._begin(action, nursery)
             self._for_committer.set()
-            wake_in = min(self.frontier.wake_at, self._roster.next_alarm, self._cycling.wake_at) - self._now()
+            alarms = self.frontier.wake_at, self._roster.next_alarm, self._cycling.wake_at, self._courier.wake_at
+            wake_in = min(alarms) - self._now()
             with trio.move_on_at(min(self._look_at, trio.current_time() + max(wake_in, 0.001))):
                 await self._for_dispatcher.wait()
 
@@ -159,6 +166,7 @@ class Supervisor:
             self.frontier.release(chunk.items())
             self._roster.refresh(committed.jobs)
             self.frontier.requeued(committed.queued)
+            self._courier.look()
             self._changed()
             for wait in committed.approvals:
                 log.info("waiting for approval", ask=wait.ask, answer=f"crawler approve {wait.key}")

@@ -41,15 +41,17 @@ class Outputs(Struct, frozen=True, kw_only=True, omit_defaults=True):
     variables: dict[str, Any] = {}
 
 
-class Ended(Struct, frozen=True, tag=True):
+class Ended(Struct, frozen=True, tag=True, omit_defaults=True):
     outputs: Outputs = Outputs()
     failure: Failure | None = None
     retry_from: Checkpoint | None = None  # with a failure: where `crawler retry` carries on
+    notices: list[str] = []  # as in Paused
 
 
 class Paused(Struct, frozen=True, tag=True):
     checkpoint: Checkpoint
     children: "list[Paused | Ended]" = []  # the first turn of each, if the checkpoint's kind is children
+    notices: list[str] = []  # what the turn's notify steps said, with those in its children's first turns
 
 
 Turn = Paused | Ended

@@ -84,7 +84,11 @@ class Each(_Step, frozen=True, kw_only=True, tag="each"):
     max: Annotated[int, Meta(ge=1, le=MOST_CHILDREN)] | None = None
 
 
-Step = Visit | Sleep | Approval | Set | Loop | Each
+class Notify(_Step, frozen=True, kw_only=True, tag="notify"):
+    say: str
+
+
+Step = Visit | Sleep | Approval | Set | Loop | Each | Notify
 
 
 def places(steps: tuple[Step, ...], within: str = "") -> list[str]:

@@ -19,6 +19,7 @@ from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
 from crawler.model.visit import Progress, Request
 from crawler.net.client import open_client
+from crawler.notify import send
 from crawler.operations.lists import gather_list
 from crawler.store.flight import open_flight_log
 from crawler.store.lock import Lock
@@ -46,7 +47,7 @@ async def open_crawl(
         async with open_client() as client, open_visitor(client) as visitor, trio.open_nursery() as nursery:
             supervisor = Supervisor(
                 store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish, heal=heal_folder, reread=_reread,
-                tabs=tabs, announce=lock.announce,
+                send=functools.partial(send, client), tabs=tabs, announce=lock.announce,
             )  # fmt: skip
             heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())
             nursery.start_soon(_warm, visitor, supervisor, next(filter(None, heads), None))

@@ -9,6 +9,7 @@ from crawler.model.errors import BadInput
 from crawler.model.job import Job
 from crawler.model.record import Entry, timestamp
 from crawler.model.schedule import next_cycle_at
+from crawler.store import outbox
 from crawler.store.jobs import all_jobs, need_job
 from crawler.store.lock import holder
 from crawler.store.records import entries
@@ -47,6 +48,7 @@ def state_of(store: Store, job: Job) -> State:
 
 
 def status_of(store: Store, job: Job) -> dict[str, Any]:
+    boxes = outbox.boxes(store, job).values()
     return {
         "job": job.name,
         "state": state_of(store, job),
@@ -54,6 +56,9 @@ def status_of(store: Store, job: Job) -> dict[str, Any]:
         "last_cycle_at": job.last_cycle_at and timestamp(job.last_cycle_at),
         "next_cycle_at": (due := next_cycle_at(job)) and timestamp(due),
         "every": job.settings.schedule and job.settings.schedule.every,
+        "undelivered": sum(box.undelivered for box in boxes),
+        "given_up": sum(box.given_up for box in boxes),
+        "delivery_error": next((box.error for box in boxes if box.error), None),
         "profile": job.settings.profile_name,
         "out": job.settings.out,
     }

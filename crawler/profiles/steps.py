@@ -16,6 +16,7 @@ from crawler.model.steps import (
     Approval,
     Each,
     Loop,
+    Notify,
     PageAction,
     Set,
     Sleep,
@@ -107,6 +108,9 @@ class _Walk:
                 if step.default and not step.deadline:
                     raise Mistake('it applies once a deadline passes. Add one: deadline = "2d".', (*path, "default"))
                 _check_time(step.deadline, lambda text: moment_of(text, 0), (*path, "deadline"))
+            case Notify():
+                if not step.say.strip():
+                    raise Mistake("the message is empty. Say what people are to be told.", (*path, "say"))
             case Set():
                 if not step.values:
                     raise Mistake('it sets nothing. Write it like { count = "count + 1" }.', (*path, "values"))

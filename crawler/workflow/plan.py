@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from crawler.model.fields import Field
 from crawler.model.profile import Profile
-from crawler.model.steps import Approval, Each, Loop, Set, Sleep, Step, Visit, places, walk
+from crawler.model.steps import Approval, Each, Loop, Notify, Set, Sleep, Step, Visit, places, walk
 from crawler.model.url import hostname_of
 
 Key = tuple[str | int, ...]
@@ -30,6 +30,8 @@ def sources(step: Step) -> Iterator[tuple[Key, Syntax, str]]:
             found += [(("for",), "template", step.duration), (("until",), "template", step.until)]
         case Approval():
             found += [(("ask",), "template", step.ask), (("deadline",), "template", step.deadline)]
+        case Notify():
+            found.append((("say",), "template", step.say))
         case Set():
             found += [(("values", name), syntax_of(value), value) for name, value in step.values.items()]
         case Loop():

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any, Self
 
+from msgspec.structs import replace
+
 from crawler.model.checkpoint import (
     Answer,
     Checkpoint,
@@ -22,7 +24,7 @@ from crawler.model.duration import parse_duration, parse_time
 from crawler.model.failure import DISALLOWED, Cause, Failure
 from crawler.model.fields import Field
 from crawler.model.page import Content
-from crawler.model.steps import Approval, Each, Loop, Set, Sleep, Visit
+from crawler.model.steps import Approval, Each, Loop, Notify, Set, Sleep, Visit
 from crawler.model.url import without_password
 from crawler.model.visit import Action, Result
 from crawler.workflow import children
@@ -57,6 +59,7 @@ class Run:
         self.fields: dict[str, Any] = {}
         self.missing: dict[str, str] = {}
         self.acted = False
+        self.notices: list[str] = []
 
     @classmethod
     def at(cls, plan: Plan, checkpoint: Checkpoint, now: float) -> Self:
@@ -78,8 +81,8 @@ class Run:
         except ExpressionError as error:
             if is_child and isinstance(error, Exhausted):
                 raise
-            return self._broken(str(error), resumed[0] if resumed else None)
-        return turn
+            turn = self._broken(str(error), resumed[0] if resumed else None)
+        return replace(turn, notices=self.notices) if self.notices and not is_child else turn
 
     def visit_of(self, place: str, url: str) -> tuple[dict[str, Field], tuple[Action, ...]]:
         step = self.plan.steps[place]
@@ -118,6 +121,10 @@ class Run:
                 due = self._read(step.deadline, lambda text: moment_of(text, self.now)) if step.deadline else None
                 ask = text_of(step.ask, self._names)
                 return self._pause("approval", ask=ask, due=due)
+            case Notify():
+                spend(len(said := text_of(step.say, self._names)))
+                self.notices.append(said)
+                self._put({"ok": True})
             case Set():
                 for name, value in step.values.items():
                     work_out = text_of if syntax_of(value) == "template" else value_of
@@ -163,6 +170,7 @@ class Run:
             link = link_in(value, self.given["url"])
             given = shared | ({step.name: value} if uses_value else {}) | ({"url": link} if link else {})
             child = Run(self.plan, self.now, queued=self.plan.bodies[self.place], given=given)
+            child.notices = self.notices  # its first turn is recorded with this one
             if needs_link and not link:  # or else it would visit its parent's page, and pass that off as the link's
                 turns.append(Ended(failure=self._failure(children.NOT_A_LINK)))
             else:
