@@ -17,6 +17,7 @@ from crawler.browser.settling import Copy, Settler
 from crawler.browser.tab import Mess, Tab
 from crawler.browser.traffic import Event, Traffic
 from crawler.children.messages import DISTURBED, Load, Loaded
+from crawler.logins.lapse import before_acting, lapse
 from crawler.model.failure import Cause, Failure
 from crawler.model.page import MAX_BODY_BYTES, TOO_LARGE, Snapshot
 from crawler.net.responses import refusal_of
@@ -25,6 +26,7 @@ CRASHED = Failure(Cause.CRASH, "the browser crashed")
 _TALLEST_SCREENSHOT = 16384
 _HANDOVER_SECONDS = 2.0
 _HANDOVER_CHECKS = 4
+_LOGIN_LOOK_SECONDS = 0.2
 
 
 class Attempt:
@@ -111,20 +113,51 @@ class Attempt:
                     Loaded(failure=DISTURBED) if tab.url else self._failed(CRASHED)
                 )  # by something other than the page or us
             self.mess = Mess.RESTLESS
-            return self._not_shown() or self._net_error(*(self.traffic.error or (request.url, code)))
+            loaded = self._not_shown() or self._net_error(*(self.traffic.error or (request.url, code)))
+            return await self._signed_out(loaded) or loaded
         tab.url = request.url
         settler = Settler(tab, self.traffic, self._gate, request.profile, deadline)
         ending = None if request.profile.save else self._ending
-        copy = await self._act(settler, deadline) if request.actions else await settler.settle_page(ending=ending)
-        loaded = self._outcome(copy)
+        if request.actions:
+            copy, lapsed = await self._arrive(settler, deadline)
+            copy = copy if lapsed else await self._act(settler, copy, deadline)
+        else:
+            copy, lapsed = await settler.settle_page(ending=ending), None
+        loaded = lapsed or self._outcome(copy)
         if loaded.snapshot and not loaded.failure:
             loaded.attachments = await self._attachments(loaded.snapshot)
         await self._leave(copy, loaded)
         return loaded
 
-    async def _act(self, settler: Settler, deadline: float) -> Copy:
+    async def _arrive(self, settler: Settler, deadline: float) -> tuple[Copy, Loaded | None]:
+        """The page as the first action would find it, and the lapse if that is a sign-in page."""
+        rule, patience = self._request.profile.login, (time.monotonic() + deadline) / 2
+        while True:
+            copy = await settler.settle_page(last=False)
+            lapsed = await self._signed_out(self._outcome(copy))
+            # A page that is still being drawn may yet show the mark of a login, or a form to sign in.
+            in_doubt = (copy.unsettled or copy.empty) if lapsed else (rule and not rule.signed_in and copy.empty)
+            if not (in_doubt and copy.sight.scripted) or time.monotonic() > patience:
+                return copy, lapsed
+            await asyncio.sleep(_LOGIN_LOOK_SECONDS)
+
+    async def _signed_out(self, loaded: Loaded) -> Loaded | None:
+        """The reader's verdict on the login, which would come too late to keep actions from a sign-in form."""
+        if not (self._request.actions and self._request.profile.login):
+            return None
+        failure = loaded.failure
+        if loaded.snapshot:
+            failure = await asyncio.to_thread(self._lapse, loaded.snapshot, failure)
+        return self._failed(before_acting(failure)) if failure and failure.cause is Cause.LOGIN else None
+
+    def _lapse(self, snapshot: Snapshot, failure: Failure | None) -> Failure | None:
+        from crawler.extract import wall  # slow to import, and few crawls need it in this process
+        from crawler.extract.fields.source import Source
+
+        return lapse(self._request, snapshot, failure, None if wall(snapshot) else Source(snapshot))
+
+    async def _act(self, settler: Settler, copy: Copy, deadline: float) -> Copy:
         request = self._request
-        copy = await settler.settle_page(last=False)
         for number, action in enumerate(request.actions, 1):
             if self._gate.head is None or self._gate.head.status >= 400 or self.traffic.error:
                 break

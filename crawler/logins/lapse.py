@@ -16,6 +16,7 @@ _SIGN_IN = re.compile(r"(?i)(?:^|/)(?:wp-|service)?(?:log[-_]?[io]n|sign[-_]?[io
 _PASSWORD = "input[type=password i]"
 _WAY_IN = f"{_PASSWORD}, a:is([href*=login i], [href*=signin i], [href*=sign-in i], [href*=sign_in i])"
 _CHANGES_PASSWORD = f"{_PASSWORD}[autocomplete=new-password]"
+_NOT_ACTED = ", so no action was taken"
 
 
 class Page(Protocol):
@@ -37,6 +38,8 @@ def lapse(request: Request, snapshot: Snapshot, failure: Failure | None, page: P
     rule, status = request.profile.login, snapshot.status
     if rule is None:
         return None
+    if failure and failure.cause is Cause.LOGIN:
+        return failure
     if status == 401:
         return _lapsed(rule, "HTTP 401 Unauthorized")
     # A site's error pages lack the marks of a login too.
@@ -56,6 +59,15 @@ def lapse(request: Request, snapshot: Snapshot, failure: Failure | None, page: P
     if unmarked and page.count(_PASSWORD, shown=True) == 1 and not page.count(_CHANGES_PASSWORD):
         return _lapsed(rule, "the page asks for a password")
     return None
+
+
+def before_acting(lapsed: Failure) -> Failure:
+    return Failure(Cause.LOGIN, lapsed.message + _NOT_ACTED)
+
+
+def came_before_acting(failure: Failure) -> bool:
+    """Whether a lapse kept a visit from all of its actions, which makes any visit safe to repeat."""
+    return failure.cause is Cause.LOGIN and failure.message.endswith(_NOT_ACTED)
 
 
 def _is_usual_sign_in(url: str) -> bool:

@@ -6,7 +6,7 @@ from crawler.model.job import NEVER, Item, Job, Wait
 from crawler.model.url import host_of, origin_of
 from crawler.store import codec
 from crawler.store.codec import PAIR
-from crawler.store.runs import count_busy, new_key, put_wait
+from crawler.store.runs import count_busy, get_run, new_key, put_wait
 from crawler.store.tables import Transaction
 from crawler.store.todo import enqueue
 
@@ -21,8 +21,13 @@ def hold(txn: Transaction, job: Job, item: Item, login: str) -> Wait | None:
             f"{origin_of(item.url)}`, and its pages go on. Approve to try them as it is, or reject to fail them."
         )
         put_wait(txn, wait := Wait(replace(item, wait=key.decode()), "approval", ask=ask, login=login))
-    others = [codec.read_item(job, *row) for row in txn.scan("todo", lane)]
-    txn.clear("todo", lane)
+    others = []
+    for row in list(txn.scan("todo", lane)):
+        other = codec.read_item(job, *row)
+        # To hold a visit that is under way throws its result away, and this kind cannot be made again.
+        if not (other.turn and get_run(txn, other).begun):
+            txn.delete("todo", row[0])
+            others.append(other)
     for held in (item, *others):
         enqueue(txn, replace(held, wait=key.decode()), NEVER)
         count_busy(txn, job, held, -1)

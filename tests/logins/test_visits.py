@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from crawler.logins.files import read_state
+from crawler.logins.lapse import came_before_acting
 from crawler.model.failure import Cause
 from crawler.model.fields import Field
 from crawler.model.visit import Action, Login
@@ -78,6 +79,38 @@ def test_a_sign_in_page_that_robots_txt_disallows_is_a_lapse(signed_in, web):
     web.pages |= {"/robots.txt": Answer("User-agent: *\nDisallow: /login", type="text/plain"), "/orders": to("/login")}
     assert signed_in("/orders", {"signed_in": ".account"}, obey_robots=True).failure.cause is Cause.LOGIN
     assert not web.visits("/login")
+
+
+def drawn_late(html):
+    return f"<title>Shop</title><body><script>setTimeout(() => document.body.innerHTML = `{html}`, 3300)</script>"
+
+
+TYPING = (Action(kind="fill", selector="input", value="secret"), Action(kind="press", selector="input", value="Enter"))
+
+
+@pytest.mark.parametrize("signed_in", [True], indirect=True)
+@pytest.mark.parametrize(
+    ("answer", "rule"),
+    [
+        (FORM, {"signed_in": ".account"}),
+        (to("/login"), {}),
+        (Answer(status=401), {}),
+        (drawn_late(FORM), {"signed_out": "#enter"}),
+    ],
+    ids=["no mark", "redirect", "401", "drawn late"],
+)
+def test_no_action_is_taken_on_a_sign_in_page(signed_in, web, answer, rule):
+    web.pages |= {"/orders": answer, "/login": FORM}
+    assert came_before_acting(signed_in("/orders", rule, actions=TYPING).failure)
+    assert not [seen for seen in web.log if "?" in seen.path]
+
+
+@pytest.mark.parametrize("signed_in", [True], indirect=True)
+def test_a_late_mark_is_waited_for_and_a_lapse_after_an_action_is_told_apart(signed_in, web):
+    web.pages |= {"/orders": drawn_late(f"{INSIDE}<form action=/sent><input name=q></form>"), "/sent": FORM}
+    failure = signed_in("/orders", {"signed_in": ".account"}, actions=TYPING).failure
+    assert failure.cause is Cause.LOGIN and not came_before_acting(failure)
+    assert len(web.visits("/sent?q=secret")) == 1
 
 
 def test_a_stylesheet_can_strike_or_hide_a_price_and_scripts_give_fields(visit, web):  # noqa: F811
