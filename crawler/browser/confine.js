@@ -29,13 +29,17 @@
   replace(window.CookieStore?.prototype, "set", write);
   defineProperty(Document.prototype, "cookie", cookie);
   performance.addEventListener("crawler:retire", () => (retired = true));
+  performance.addEventListener("crawler:framed", () => (writesCookies = true));
   performance.addEventListener("crawler:answer", ({ detail }) => {
     detail.lingers ||= writesCookies || !!(document.onvisibilitychange || window.onpageswap);
   });
 
-  // A frame shares these with a page of its origin, whose report counts only those that it has opened.
+  // A frame shares cookies and storage with a page of its origin, whose report counts only what it has used itself.
   try {
-    if (window !== top) void [top.localStorage, top.sessionStorage];
+    if (window !== top) {
+      void [top.localStorage, top.sessionStorage];
+      top.performance.dispatchEvent(new Event("crawler:framed"));
+    }
   } catch {}
 
   // The tab's history holds the pages listed before this one, so a page may travel only within its own document.

@@ -73,7 +73,7 @@ class Pool:
 
         @functools.cache
         def offer() -> None:
-            seat.cleaning = asyncio.create_task(self._clean(seat, seat.cleaning, left))
+            seat.cleaning = asyncio.create_task(self._clean_after(seat, seat.cleaning, left))
             self._idle.append(seat)
 
         try:
@@ -83,6 +83,8 @@ class Pool:
                 await self._empty(seat)
                 seat.kind = kind
                 await self._close_unused()
+            if seat.tab and seat.tab.has_cookies and kind.login is None:  # a beacon was answered after the clearing
+                await self._clean(seat)
             seat.mess, seat.site = Mess.WRECK, origin_of(load.request.url)
             await self._furnish(seat, load)
             yield seat, offer
@@ -120,10 +122,13 @@ class Pool:
                 with contextlib.suppress(Exception):
                     await (await task).browser.close()
 
-    async def _clean(self, seat: Seat, earlier: asyncio.Task[None] | None, left: asyncio.Event) -> None:
+    async def _clean_after(self, seat: Seat, earlier: asyncio.Task[None] | None, left: asyncio.Event) -> None:
         await left.wait()
         if earlier:
             await earlier
+        await self._clean(seat)
+
+    async def _clean(self, seat: Seat) -> None:
         try:
             if seat.tab and seat.mess < Mess.WRECK:
                 async with asyncio.timeout(_CLEANING_SECONDS):
@@ -150,6 +155,8 @@ class Pool:
             await tab.close()
 
     async def _empty(self, seat: Seat) -> None:
+        if seat.context:  # a cancelled visit can leave it still opening, and nothing else would close it
+            await asyncio.wait([seat.context])
         context, tab, seat.context, seat.tab = seat.context, seat.tab, None, None
         try:
             async with asyncio.timeout(_CLOSING_SECONDS):

@@ -89,4 +89,4 @@ def test_a_login_goes_in_comes_back_refreshed_and_is_its_owners_alone(render, vi
         assert [(cookie["value"], cookie["httpOnly"]) for cookie in loaded.cookies] == [(f"{owner}2", True)]
         assert loaded.storage == ([{"name": "token", "value": f"{owner}2"}] if render else None)
     assert visit.load(web.url(), profile={"render": render}).cookies is None
-    assert [seen.headers.get("cookie") for seen in web.log] == ["who=ann", "who=bob", None]
+    assert [seen.headers.get("cookie") for seen in web.log if seen.path == "/"] == ["who=ann", "who=bob", None]

@@ -43,6 +43,8 @@ READABLE = {
     "sets cookies unseen": f"{UNSEEN} document.cookie = 'a=1'; unseen(() => document.cookie = 'left=1')",
     "stores through a frame": "const f = document.body.appendChild(document.createElement('iframe'));"
     "f.contentWindow.sessionStorage.left = f.contentWindow.localStorage.left = 1; f.remove()",
+    "sets a cookie through a frame": "const f = document.body.appendChild(document.createElement('iframe'));"
+    "f.contentDocument.cookie = 'left=1'; f.remove()",
     "opens a database": "indexedDB.open('left').onupgradeneeded = (e) => e.target.result.createObjectStore('a')",
     "opens a database in a worker": "new Worker(URL.createObjectURL("
     "new Blob([`indexedDB.open('left'); postMessage(1)`])))",
@@ -167,6 +169,25 @@ def test_cookies_set_on_the_way_reach_the_page_and_no_later_one(visit, web, page
     for render in (True, False):
         assert "ticket=7" in visit.text(web.url(), profile={"render": render})
         next_page_is_untouched()
+
+
+def test_a_cookie_from_a_beacon_that_is_answered_between_pages_is_cleared(visit, web, page, next_page_is_untouched):
+    def answer(_):
+        taken.wait(30)
+        return Answer(status=307, headers={"Set-Cookie": "left=1", "Location": "/heard"})
+
+    taken = threading.Event()
+    web.pages |= {"/": page("navigator.sendBeacon('/beacon')"), "/beacon": answer}
+    visit.text(web.url())
+    taken.set()
+    wait_for(lambda: web.visits("/heard"), 10)
+    next_page_is_untouched()
+
+
+def test_the_tab_after_a_worn_one_keeps_the_locale(visit, web, page):
+    web.pages["/"] = page("indexedDB.open('a'); setTimeout(() => say((1234.5).toLocaleString()), 50)")
+    for _ in range(3):
+        assert "1.234,5" in visit.text(web.url(), profile={"locale": "de-DE"})
 
 
 @pytest.mark.parametrize("script", ["", "indexedDB.open('a');"], ids=["same tab", "new tab"])

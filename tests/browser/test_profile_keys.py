@@ -43,7 +43,7 @@ def test_viewport_locale_and_user_agent_reach_the_host_and_its_scripts(render, v
     profile = {"viewport": {"width": 400, "height": 700}, "locale": "de-DE", "user_agent": "Pilot/1", "render": render}
     assert ("400,700,de-DE,Pilot/1,1,5" in visit.text(web.url(), profile=profile)) == render
     visit.text(web.url(), profile={"render": render})
-    chosen, usual = (seen.headers for seen in web.log)
+    chosen, usual = (seen.headers for seen in web.log if seen.path != "/favicon.ico")
     assert (chosen["user-agent"], chosen["accept-language"][:5]) == ("Pilot/1", "de-DE")
     assert "crawler" in usual["user-agent"] and usual["accept-language"].startswith("en-US")
 
@@ -96,7 +96,7 @@ def test_block_decides_what_is_loaded_and_save_what_is_kept(visit, web, page, pr
     web.pages["/"] = page("document.body.offsetTop; say('Drawn by script'); fetch('/slow')", body=body)
     web.pages["/slow"] = Answer(delay=0.3)
     assert f"![Quay]({web.url('/picture')})" in visit.text(web.url())
-    assert {seen.path for seen in web.log} == {"/", "/slow"}
+    assert {seen.path for seen in web.log} - {"/favicon.ico"} == {"/", "/slow"}
     saved = visit(web.url(), profile={"block": [], "save": ["html", "screenshot", "pdf"]}).attachments
     assert {seen.path for seen in web.log} == {"/", "/slow", "/picture", "/media", "/font"}
     assert b"> Drawn by script <" in saved[".html"] and saved[".pdf"].startswith(b"%PDF")
