@@ -7,11 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.faults import crawl
+from scripts.faults import crawl, siege, waits
 from scripts.faults.report import by_fault, by_tabs
 
-# Each takes a folder to work in, with tabs, faults and seed, and returns a row of the table.
-SCENARIOS = {"crawl": crawl.run}
+SCENARIOS: dict[str, siege.Scenario] = {"crawl": crawl.open_work, "waits": waits.open_work}
 
 
 def main() -> int:
@@ -25,11 +24,11 @@ def main() -> int:
         parser.error("--faults must be 0 or more, and --tabs 1 or more")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no frozen process is left behind
     folder = Path(tempfile.mkdtemp(prefix="crawler-stress-"))
-    rows = []
+    scenario, rows = SCENARIOS[asked.scenario], []
     try:
         for place, tabs in enumerate(asked.tabs):
             share = len(range(place, asked.faults, len(asked.tabs)))
-            rows.append(SCENARIOS[asked.scenario](folder / f"row-{place}", tabs=tabs, faults=share, seed=asked.seed))
+            rows.append(siege.run(scenario, folder / f"row-{place}", tabs=tabs, faults=share, seed=asked.seed))
     except KeyboardInterrupt:
         shutil.rmtree(folder, ignore_errors=True)
         return 128 + signal.SIGINT
