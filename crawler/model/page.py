@@ -41,6 +41,13 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         return replace(self, body=body)
 
 
+class Masked(Struct, frozen=True, kw_only=True):
+    """A page less what its profile's watch ignores. It holds only the parts that differ from the content."""
+
+    markdown: str | None = None
+    fields: dict[str, tuple[Any, Any]] = {}  # as read, and as masked: a workflow may read that name again elsewhere
+
+
 class Content(Struct, frozen=True, kw_only=True):
     title: str = ""
     markdown: str = ""
@@ -56,6 +63,7 @@ class Content(Struct, frozen=True, kw_only=True):
     missing: dict[str, str] = {}  # why each null among the fields is null
     steps: dict[str, Any] = {}  # the outputs of a workflow, by step id
     variables: dict[str, Any] = {}
+    masked: Masked | None = None  # for comparing, and never shown
 
 
 def is_readable(media_type: str) -> bool:

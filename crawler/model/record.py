@@ -67,5 +67,5 @@ class Record(Struct, frozen=True):
             "error": entry.error,
             "fetched_at": timestamp(entry.fetched_at),
             "unsettled": entry.unsettled,
-            **msgspec.structs.asdict(self.content),
+            **{name: value for name, value in msgspec.structs.asdict(self.content).items() if name != "masked"},
         }

@@ -19,7 +19,9 @@ from crawler.extract.fields.reading import read_fields
 from crawler.extract.fields.source import Source
 from crawler.logins.lapse import lapse
 from crawler.model.failure import Cause, Failure
+from crawler.model.page import Content, Masked
 from crawler.model.visit import Result
+from crawler.watch.ignoring import without
 
 
 def read(message: Read) -> Result:
@@ -39,7 +41,37 @@ def read(message: Read) -> Result:
         if all(value is None or value is False for value in fields.values()):
             return Result(failure=content)
         content = source.metadata
-    return Result(content=replace(content, fields=fields, missing=missing))
+    content = replace(content, fields=fields, missing=missing)
+    return Result(content=replace(content, masked=_masked(message, content, source)))
+
+
+def _masked(message: Read, content: Content, source: Source) -> Masked | None:
+    """A user's pattern can run for ever on a page's text. It runs here because this process has a deadline.
+
+    This takes the ignored elements out of `source`.
+    """
+    request, rules = message.request, message.request.profile.watch
+    if not (rules.ignore or rules.ignore_patterns):
+        return None
+    markdown, fields = content.markdown, content.fields
+    if rules.ignore and source.is_html and (ignored := source.document.select(", ".join(rules.ignore))):
+        if fields:
+            for element in ignored:
+                element.clear()
+            read_again = read_fields(request.fields, source)[0] | message.values
+            # A field that is ignored whole has not gone missing.
+            fields = {
+                name: "" if read_again[name] is None and value else read_again[name] for name, value in fields.items()
+            }
+        else:
+            rest = extract(message.snapshot, replace(request.profile, drop=request.profile.drop + rules.ignore))
+            markdown = rest.markdown if isinstance(rest, Content) else ""
+    if fields:
+        fields = {name: without(rules.ignore_patterns, value) for name, value in fields.items()}
+        pairs = {name: (value, fields[name]) for name, value in content.fields.items() if value != fields[name]}
+        return Masked(fields=pairs) if pairs else None
+    markdown = without(rules.ignore_patterns, markdown)
+    return None if markdown == content.markdown else Masked(markdown=markdown)
 
 
 def serve(channel: socket.socket) -> None:
