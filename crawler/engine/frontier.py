@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from crawler.engine.host import Host
 from crawler.engine.lanes import Lane, Lanes
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
@@ -12,9 +14,10 @@ from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STR
 from crawler.model.failure import DISALLOWED, Cause, Failure
 from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
-from crawler.model.visit import Request
+from crawler.model.visit import Lead, Request
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
+from crawler.store.found import lead_to
 from crawler.store.tables import Store
 
 MOST_ASKS = 32
@@ -266,8 +269,11 @@ class Frontier:
         lane.host.asking = True
         if lane.host.outage:
             lane.host.outage.probing(now)
-        private = lane.job.settings.allow_private
-        request = Request(url=url, listed=lane.head.listed, allow_private=private, profile=lane.profile)
+        lead = lead_to(self._store, lane.job, lane.head)
+        private = lead is not None and lane.job.settings.allow_private
+        profile = lane.profile if lead else replace(lane.profile, headers={})  # a stale item has no claim to either
+        lead = lead or Lead(url)
+        request = Request(url=url, listed=lead.listed, led_by=lead.led_by, allow_private=private, profile=profile)
         return Ask(request, lane, lane.origin if for_robots else None)
 
     def _load(self, ready: _Ready, now: float) -> Load | None:

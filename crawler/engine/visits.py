@@ -15,12 +15,13 @@ from crawler.engine.outage import SILENCE
 from crawler.engine.retries import next_attempt
 from crawler.engine.steps import CUT_SHORT, Steps
 from crawler.model.checkpoint import Checkpoint
-from crawler.model.failure import Cause, Failure
+from crawler.model.failure import DOUBLE, Cause, Failure
 from crawler.model.job import Item, Job
 from crawler.model.url import origin_of, without_password
-from crawler.model.visit import Login, Request, Result, Visitor
+from crawler.model.visit import Lead, Login, Request, Result, Visitor
 from crawler.net.robots import Robots
 from crawler.store.chunk import Lapsed, Settled, Stepped
+from crawler.store.found import doubles, lead_to
 from crawler.store.logins import login_for
 from crawler.store.runs import note_intent
 from crawler.store.tables import Store
@@ -67,7 +68,9 @@ class Visits:
                 return self.hand_in(item, steps.after(item, checkpoint, CUT_SHORT))
             if rule and login is None:
                 return self._committer.set_back(Lapsed(item, rule.name, None))
-            request = self._request(job, steps, load, checkpoint, login)
+            if (lead := lead_to(self._store, job, item)) is None:
+                return self.hand_in(item, None)
+            request = self._request(job, steps, load, checkpoint, login, lead)
             if checkpoint.once and not await trio.to_thread.run_sync(note_intent, self._store, item):
                 return self.hand_in(item, None)
             result = await self._visitor.visit(request, stages)
@@ -82,6 +85,8 @@ class Visits:
             load.host.state.witness = item.url
         if failure is None or failure.cause is not Cause.CRASH:
             self._hear(load.host, request, failure, whole_host=False)
+        if request.scope and not failure and result.final_url and doubles(self._store, job, item, result.final_url):
+            result = Result(final_url=result.final_url, status=result.status, failure=DOUBLE)
         if checkpoint.once or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
         return None
@@ -90,7 +95,9 @@ class Visits:
         stored, refreshed = login_for(self._store, job.id, name), self._refreshed.get((job.id, name))
         return refreshed if stored and refreshed and refreshed.signed_in_at == stored.signed_in_at else stored
 
-    def _request(self, job: Job, steps: Steps, load: Load, checkpoint: Checkpoint, login: Login | None) -> Request:
+    def _request(
+        self, job: Job, steps: Steps, load: Load, checkpoint: Checkpoint, login: Login | None, lead: Lead
+    ) -> Request:
         item = load.item
         fields, actions = steps.workflow.visit_of(checkpoint)
         # Each retry and each later step has a session to itself, or the browser's cache could serve it an old copy.
@@ -101,7 +108,10 @@ class Visits:
         )
         return Request(
             url=item.url,
-            listed=item.listed,
+            listed=lead.listed,
+            led_by=lead.led_by,
+            # Where a workflow's other visits and its actions go is the user's choice, and not the site's.
+            scope=lead.scope if item.url == item.listed and not actions else None,
             allow_private=job.settings.allow_private,
             obey_robots=not job.settings.ignore_robots,
             profile=load.profile,

@@ -11,6 +11,7 @@ from markdown_it.common.utils import unescapeAll
 
 from crawler.export.names import file_name
 from crawler.model.record import Entry
+from crawler.store.spelling import normal
 
 # The parser tells prose from code blocks. It keeps no positions within a line, so links are found by `_INLINE`.
 _BLOCKS = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table").disable(["inline", "text_join"])
@@ -42,11 +43,16 @@ class Pages:
     def __init__(self, entries: Iterable[Entry]) -> None:
         listed: dict[str, str] = {}
         redirected: dict[str, str] = {}
+        self._spelled: dict[str, str] = {}
         for entry in entries:
             listed[_normal(entry.url)] = entry.url
             if entry.final_url and entry.final_url != entry.url and URL.can_parse(entry.final_url):
                 redirected[_normal(entry.final_url)] = entry.url
         self._urls = redirected | listed
+        # Links are followed under one of a page's spellings, and the others must lead to its file too.
+        for known, url in sorted(self._urls.items()):
+            if "#" not in known:
+                self._spelled.setdefault(normal(known), url)
 
     def with_relative_links(self, markdown: str, url: str) -> str:
         """The Markdown of the page at `url`, with its links to the others as paths from its own file."""
@@ -66,12 +72,12 @@ class Pages:
         return "".join(lines)
 
     def _path(self, target: str, here: str) -> str | None:
-        if not URL.can_parse(target):
+        if not (target.lower().startswith(("http:", "https:")) and URL.can_parse(target)):
             return None
         whole = _normal(target)
         page, mark, fragment = whole.partition("#")
         # A page listed with a fragment, such as an app's `#/route`, is a page of its own.
-        if (url := self._urls.get(whole) or self._urls.get(page)) is None:
+        if (url := self._urls.get(whole) or self._urls.get(page) or self._spelled.get(normal(page))) is None:
             return None
         path = link_target(posixpath.relpath("/" + file_name(url), here))
         return path + mark + quote(fragment, safe="%/:?=+,;@!$'*")

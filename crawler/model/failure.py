@@ -28,6 +28,8 @@ class Cause(StrEnum):
     STEP = "step-failed"
     ROBOTS = "robots"
     FILE_TYPE = "file-type"
+    OUT_OF_SCOPE = "out-of-scope"
+    DOUBLE = "duplicate"
 
     @property
     def passes(self) -> bool:
@@ -37,7 +39,7 @@ class Cause(StrEnum):
     @property
     def skips(self) -> bool:
         """Whether the page was left out on purpose, and so is `skipped` and not `failed`."""
-        return self in (Cause.ROBOTS, Cause.FILE_TYPE)
+        return self in (Cause.ROBOTS, Cause.FILE_TYPE, Cause.OUT_OF_SCOPE, Cause.DOUBLE)
 
 
 class Failure(Struct, frozen=True):
@@ -47,3 +49,4 @@ class Failure(Struct, frozen=True):
 
 
 DISALLOWED = Failure(Cause.ROBOTS, "robots.txt disallows this page")  # so it was never asked for
+DOUBLE = Failure(Cause.DOUBLE, "the page redirects to one that the job has already")

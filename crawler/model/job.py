@@ -43,6 +43,11 @@ class Job(Struct, kw_only=True):
     listed: int = 0
     total: int = 0  # with the pages found by following links
     level: int = 0  # how many links from the list the cycle has got
+    walk: int = 0  # counts the times that its pages have been found again from the list
+    cut: int | None = None  # the level at which the page cap turned a link away
+    last_cut: int | None = None  # the same, in the cycle before
+    trapped: int = 0  # links that the bounds on calendars and endless pages turned away
+    quiet: bool = False  # a user has changed the list or the scope in this cycle, so found pages are no news
     ok: int = 0
     failed: int = 0
     skipped: int = 0
@@ -84,6 +89,7 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
     wait: str | None = None  # the key of what it waits for
     refused: bool = False  # a person has said not to wait for its login
     looked: bool = False  # it has shown a change once, and this is the second look
+    level: int = 0  # how many links from the list it was found
 
     @property
     def listed(self) -> str:

@@ -8,6 +8,7 @@ from crawler.model.failure import Failure
 from crawler.model.fields import Field
 from crawler.model.page import Content
 from crawler.model.profile import Profile
+from crawler.model.scope import Scope
 
 
 class Action(Struct, frozen=True, kw_only=True):
@@ -24,12 +25,21 @@ class Login(Struct, frozen=True):
     state: dict[str, Any]  # as Playwright saves it
 
 
+class Lead(Struct, frozen=True):
+    """How links have led to a page. Its parts are those of a `Request`."""
+
+    listed: str
+    led_by: tuple[str, ...] = ()
+    scope: Scope | None = None
+
+
 class Request(Struct, frozen=True, kw_only=True):
     url: str
     listed: str  # the URL that a user named, which this visit is on behalf of
     allow_private: bool = True  # whether `listed` may be a private address
     obey_robots: bool = False  # where it redirects. The engine has checked `url` itself
-    scope: None = None
+    led_by: tuple[str, ...] = ()  # origins whose links led here. If one is public, no private address is open
+    scope: Scope | None = None  # where it may redirect, if a link led here
     actions: tuple[Action, ...] = ()
     fields: dict[str, Field] = {}
     login: Login | None = None
@@ -43,7 +53,9 @@ class Request(Struct, frozen=True, kw_only=True):
 
     def asking(self, url: str) -> "Request":
         """A bare request for `url`, under the same address rules."""
-        return Request(url=url, listed=self.listed, allow_private=self.allow_private, profile=self.profile)
+        return Request(
+            url=url, listed=self.listed, allow_private=self.allow_private, led_by=self.led_by, profile=self.profile
+        )
 
 
 class Result(Struct, frozen=True, kw_only=True):

@@ -46,14 +46,22 @@ class Options(Struct, frozen=True, kw_only=True):
             parse_schedule(self.every, self.zone)
         elif self.zone is not None:
             raise BadInput("A time zone needs a schedule. Give every too.")
+        self._following(Following())
 
     def over(self, settings: Settings) -> Settings:
         given = {key: value for key, value in structs.asdict(self).items() if value is not None}
-        links = {key: given.pop(key) for key in Following.__struct_fields__ if key in given}
+        given = {key: value for key, value in given.items() if key not in Following.__struct_fields__}
         if "every" in given:
             given["schedule"] = parse_schedule(given.pop("every"), given.pop("zone", None))
-        following = msgspec.convert(structs.asdict(settings.following) | links, Following)
+        following = self._following(settings.following)
+        if not following.depth and self._following(Following()) != Following():
+            raise BadInput("A prefix, pattern, host or page cap is about links, and none are followed. Give depth too.")
         return structs.replace(settings, following=following, **given)
+
+    def _following(self, stored: Following) -> Following:
+        given = {key: value for key in Following.__struct_fields__ if (value := getattr(self, key)) is not None}
+        typed = msgspec.convert(given, Following).checked()
+        return structs.replace(stored, **{key: getattr(typed, key) for key in given})
 
 
 class Submitted(Struct, frozen=True):
@@ -105,4 +113,7 @@ def submit(
 
 
 def unpause(store: Store, job: Job, options: Options) -> Job:
-    return change_job(store, job, paused=False, settings=options.over(job.settings))
+    settings = options.over(job.settings)
+    if settings.following != job.settings.following:
+        raise BadInput("Which links a job follows is set with its list. Start the job again to change that.")
+    return change_job(store, job, paused=False, settings=settings)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler.model.job import Item, Job
 from crawler.model.record import Entry
 from crawler.model.url import without_password
-from crawler.store import codec
+from crawler.store import codec, found
 from crawler.store.codec import job_prefix, url_key
 from crawler.store.jobs import load_job
 from crawler.store.runs import get_run, has_run
@@ -34,6 +34,8 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
         yield f"{len(odd)} waits and their alarms do not match"
     counts: Counter[str] = Counter()
     keys = set()
+    pages = [codec.decode(value, found.Page) for _, value in found.rows(txn, job, found.PAGE)]
+    levels = {page.url: page for page in pages if page.walk == job.walk}
     for position, (_, value) in enumerate(txn.scan("order", prefix)):
         url = value.decode()
         key = url_key(job, url)
@@ -42,11 +44,15 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
             faults.append("is listed twice")
         keys.add(key)
         counts["total"] += 1
+        page = levels.pop(url, None)
+        counts["listed"] += page is None or page.listed
         stored = txn.get("results", key)
         if position in queued and all(item.listed == url for item in queued[position]):
             runs = queued.pop(position)
             counts["waiting" if all(item.wait for item in runs) else "pending"] += 1
             faults += _run_faults(txn, runs)
+            if any(item.level != (page.level if page else 0) for item in runs):
+                faults.append("is queued at another level than it was found at")
         elif stored and (entry := codec.decode(stored, Entry)).cycle == job.cycle and entry.url == url:
             counts[entry.outcome] += 1
             if entry.outcome == "ok" and txn.get("cache", key) != stored:
@@ -56,14 +62,29 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
         yield from (f"{without_password(url)} {fault}" for fault in faults)
     for runs in queued.values():
         yield f"{without_password(runs[0].listed)} is queued, but not listed"
+    yield from (f"{without_password(url)} was found, but is not in the order" for url in levels)
+    ahead = {url_key(job, page.url) for page in pages if page.walk != job.walk}
+    if ahead & keys or (ahead and job.finished):
+        yield "pages that were not found again have not been forgotten"
+    keys |= ahead
+    yield from _frontier_faults(txn, job)
     for table in _BY_URL:
         if strays := sum(key[: len(url_key(job, ""))] not in keys for key, _ in txn.scan(table, prefix)):
             yield f"{strays} rows of the {table} table belong to no listed URL"
     settled = counts["ok"] + counts["failed"] + counts["skipped"]
     counts["cursor"] = settled if counts["pending"] or counts["waiting"] else 0
-    for name in ("total", "ok", "failed", "skipped", "pending", "waiting", "cursor"):
+    for name in ("total", "listed", "ok", "failed", "skipped", "pending", "waiting", "cursor"):
         if getattr(job, name) != counts[name]:
             yield f"{name} is stored as {getattr(job, name)}, but counts as {counts[name]}"
+
+
+def _frontier_faults(txn: Transaction, job: Job) -> Iterator[str]:
+    ranks = {key for key, _ in txn.scan("frontier", job_prefix(job))}
+    marks = {mark[1:] for _, mark in found.rows(txn, job, found.SEEN) if mark.startswith(found.CANDIDATE)}
+    if odd := ranks ^ marks:
+        yield f"{len(odd)} links and their marks in the seen set do not match"
+    if ranks and job.finished:
+        yield f"the cycle has ended with {len(ranks)} links still to follow"
 
 
 def _run_faults(txn: Transaction, runs: list[Item]) -> Iterator[str]:

@@ -72,6 +72,7 @@ class _Row(msgspec.Struct, array_like=True, omit_defaults=True):
     wait: str | None = None
     refused: bool = False
     looked: bool = False
+    level: int = 0
 
 
 def todo_key(item: Item) -> bytes:

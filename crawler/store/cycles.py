@@ -1,25 +1,22 @@
-"""Laying out a job's work: importing a list, beginning a cycle, and retrying."""
+"""The course of a job's cycles: importing or extending its list, beginning one, retrying, and ending it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from ada_url import URL
 from msgspec.structs import replace
 
-from crawler.model.checkpoint import Paused
-from crawler.model.job import STEP_LANE, Item, Job, Settings, Wait
-from crawler.model.record import Entry
-from crawler.model.url import host_of
-from crawler.store import codec, history, outbox
+from crawler.model.job import Job, Settings
+from crawler.store import codec, found, history, outbox
 from crawler.store.codec import PAIR, job_prefix, url_key
 from crawler.store.jobs import announce_change, find_by_id, find_by_name, load_job, save_job
-from crawler.store.runs import advance, get_run, has_run, put_wait
+from crawler.store.layout import Unsettled, entry_of, lay_out, queue_again, queued, take_unsettled
+from crawler.store.levels import begin_walk, start_from, walk_on
+from crawler.store.links import note_stored_links
+from crawler.store.membership import end_walk, list_of, replace_list, write_order
 from crawler.store.tables import Store, Table, Transaction
-from crawler.store.todo import enqueue, fresh_item, lane_of
+from crawler.store.todo import fresh_item
 
 _OF_ONE_CYCLE: tuple[Table, ...] = ("todo", "alarms", "runs", "waits", "answers", "holds", "lanes")
-
-# The rows of each item that the cycle has not settled, with the time of each one's alarm if it has one.
-_Unsettled = dict[str, list[tuple[Item, float | None]]]
 
 
 def import_list(
@@ -34,7 +31,7 @@ def import_list(
     mapped: bool = False,
 ) -> Job:
     """Create the job, carry on its cycle with the list as it now is, or begin its next cycle. `urls` has no repeats."""
-    digest = codec.digest("\n".join(urls)).hex()
+    digest = _digest(urls)
     with store.write() as txn:
         if (job := find_by_name(txn, name)) is None:
             number = int(txn.get("meta", b"last_job") or 0) + 1
@@ -42,19 +39,18 @@ def import_list(
             txn.put("meta", b"last_job", b"%d" % job.id)
         # No checkpoint makes sense under another profile.
         afresh = job.finished or codec.encode(settings.profile) != codec.encode(job.settings.profile)
-        edited = digest != job.digest
+        edited, rescoped = digest != job.digest, settings.following != job.settings.following
+        is_news = mapped and job.mapped and source == job.source
         job.source, job.settings, job.digest, job.paused = source, settings, digest, False
         job.origins, job.mapped = origins, mapped
-        if edited:
-            _replace_list(txn, job, urls)
         if afresh:
-            _begin_cycle(txn, job, urls, now)
-        elif edited:
-            _lay_out(txn, job, urls, _take_unsettled(txn, job))
-        job.layout += 1
-        move_on(txn, job, now)
-        save_job(txn, job)
-        announce_change(txn)
+            _begin_cycle(txn, job, now)
+        job.quiet |= rescoped or (edited and not is_news)
+        if edited:
+            replace_list(txn, job, urls, now, is_news=is_news)
+        if afresh or edited or rescoped:
+            _set_out(txn, job, urls, None if afresh else take_unsettled(txn, job))
+        _hand_over(txn, job, now)
     return job
 
 
@@ -64,33 +60,38 @@ def next_cycle(store: Store, job: Job, urls: Sequence[str] | None, now: float) -
         current = find_by_id(txn, job.id)
         if current is None or (current.layout, current.finished, current.paused) != (job.layout, True, False):
             return
+        _begin_cycle(txn, current, now)
         if urls is None:
-            urls = [value.decode() for _, value in txn.scan("order", job_prefix(job))]
-        elif (digest := codec.digest("\n".join(urls)).hex()) != current.digest:
-            current.digest = digest
-            _replace_list(txn, current, urls)
-        _begin_cycle(txn, current, urls, now)
-        current.layout += 1
-        move_on(txn, current, now)
-        save_job(txn, current)
-        announce_change(txn)
+            urls = list_of(txn, current)
+        elif (digest := _digest(urls)) != current.digest:
+            current.digest, current.quiet = digest, not current.mapped
+            replace_list(txn, current, urls, now, is_news=current.mapped)
+        _set_out(txn, current, urls, None)
+        _hand_over(txn, current, now)
 
 
-def move_on(txn: Transaction, job: Job, now: float) -> None:
-    """The counts of a job that was under way have changed. The caller saves it."""
-    job.move_cursor(now)
-    if job.finished:
-        history.end_cycle(txn, job, now)
-        outbox.end_cycle(txn, job, now)
+def extend_list(store: Store, job: Job, urls: Iterable[str], now: float) -> Job:
+    """Append those of `urls` that are not listed yet, within the present cycle, even if that has finished.
 
-
-def _begin_cycle(txn: Transaction, job: Job, urls: Sequence[str], now: float) -> None:
-    job.cycle += 1
-    job.began_at = now
-    job.lanes = 0
-    for table in _OF_ONE_CYCLE:
-        txn.clear(table, job_prefix(job))
-    _lay_out(txn, job, urls, None)
+    The first call after an import indexes the list, so that only it costs more for a larger job.
+    """
+    with store.write() as txn:
+        job = load_job(txn, job.id)
+        if not any(txn.scan("found", job_prefix(job) + found.INDEX)):
+            txn.put_all("found", sorted((found.key_of(job, found.INDEX, url), b"") for url in list_of(txn, job)))
+        listed = job.listed
+        for url in urls:
+            if txn.get("found", key := found.key_of(job, found.INDEX, url)) is None:
+                txn.put("found", key, b"")
+                _append(txn, job, url)
+        if job.listed > listed:
+            # Reading the files again would drop what has been added.
+            job.digest, job.origins, job.mapped, job.quiet = "", (), False, True
+            if job.finished:  # all had been found by links already
+                save_job(txn, job)
+            else:
+                _hand_over(txn, job, now)
+    return job
 
 
 def retry_failed(store: Store, job: Job, now: float) -> int:
@@ -99,104 +100,91 @@ def retry_failed(store: Store, job: Job, now: float) -> int:
         job = load_job(txn, job.id)
         if not (failed := job.failed):
             return 0
-        unsettled = {item.listed for item, _ in _queued(txn, job)}
+        unsettled = {item.listed for item, _ in queued(txn, job)}
         for position, (_, value) in enumerate(txn.scan("order", job_prefix(job))):
             url = value.decode()
-            if url not in unsettled and _outcome(txn, job, url) == "failed":
-                job.failed -= 1
-                job.pending += 1
-                item = fresh_item(txn, job, position, url)
-                if has_run(txn, item) and (run := get_run(txn, item)).checkpoint:
-                    advance(txn, job, replace(item, turn=run.turn), Paused(run.checkpoint))
+            if url not in unsettled and (entry := entry_of(txn, job, url)) and entry.outcome == "failed":
+                if found.level_of(txn, job, url) and (page := found.get_page(txn, job, url)):
+                    found.put_page(txn, job, replace(page, again=True))
                 else:
-                    enqueue(txn, item, None)
-        job.layout += 1
-        move_on(txn, job, now)
-        save_job(txn, job)
-        announce_change(txn)
+                    job.failed -= 1
+                    queue_again(txn, job, fresh_item(txn, job, position, url))
+        if job.settings.following.depth:  # a page that now loads may be a shorter way to others
+            _set_out(txn, job, list_of(txn, job), take_unsettled(txn, job))
+        _hand_over(txn, job, now)
     return failed
 
 
-def _replace_list(txn: Transaction, job: Job, urls: Sequence[str]) -> None:
-    if job.total:
-        kept = set(urls)
-        listed = (value.decode() for _, value in txn.scan("order", job_prefix(job)))
-        _forget(txn, job, [url for url in listed if url not in kept])
-        txn.clear("order", job_prefix(job))
-    txn.put_all("order", ((PAIR.pack(job.id, position), url.encode()) for position, url in enumerate(urls)))
-    job.total = len(urls)
+def move_on(txn: Transaction, job: Job, now: float) -> None:
+    """The counts of a job that was under way have changed. The caller saves it."""
+    if job.settings.following.depth:
+        walk_on(txn, job)
+    job.move_cursor(now)
+    if job.finished:
+        end_walk(txn, job, now)
+        history.end_cycle(txn, job, now)
+        outbox.end_cycle(txn, job, now)
 
 
-def _forget(txn: Transaction, job: Job, urls: Iterable[str]) -> None:
-    for url in urls:
-        key = url_key(job, url)
-        txn.delete("results", key)
-        txn.clear("bodies", key)
-        txn.clear("runs", key)
-        history.forget(txn, job, url)
-        if txn.delete("cache", key):
-            txn.put("leftovers", key, url.encode())  # its files go next, whether or not we live that long
+def _digest(urls: Sequence[str]) -> str:
+    return codec.digest("\n".join(urls)).hex()
 
 
-def _queued(txn: Transaction, job: Job) -> Iterable[tuple[Item, float | None]]:
-    for key, value in txn.scan("todo", job_prefix(job)):
-        yield codec.read_item(job, key, value), None
-    for key, value in txn.scan("alarms", job_prefix(job)):
-        yield codec.read_item(job, key, value), codec.alarm_due(key)
+def _hand_over(txn: Transaction, job: Job, now: float) -> None:
+    job.layout += 1
+    move_on(txn, job, now)
+    save_job(txn, job)
+    announce_change(txn)
 
 
-def _take_unsettled(txn: Transaction, job: Job) -> _Unsettled:
-    found: _Unsettled = defaultdict(list)
-    for item, due in _queued(txn, job):
-        found[item.listed].append((item, due))
-    txn.clear("todo", job_prefix(job))
-    txn.clear("alarms", job_prefix(job))
-    return found
+def _begin_cycle(txn: Transaction, job: Job, now: float) -> None:
+    job.cycle += 1
+    job.began_at = now
+    job.lanes = 0
+    job.last_cut, job.quiet = job.cut, job.quiet and not job.finished
+    for table in _OF_ONE_CYCLE:
+        txn.clear(table, job_prefix(job))
 
 
-def _outcome(txn: Transaction, job: Job, url: str) -> str | None:
-    stored = txn.get("results", url_key(job, url))
-    entry = codec.decode(stored, Entry) if stored else None
-    return entry.outcome if entry and entry.cycle == job.cycle else None
+def _set_out(txn: Transaction, job: Job, urls: Sequence[str], unsettled: Unsettled | None) -> None:
+    """Lay out the list, and begin a walk from it. `unsettled` is None at the start of a cycle."""
+    if job.total > job.listed:
+        write_order(txn, job, urls)
+    begin_walk(txn, job, urls)
+    levels = _keep_under_way(txn, job, set(urls), unsettled) if unsettled else {}
+    lay_out(txn, job, [*urls, *levels] if levels else urls, unsettled, levels)
+    if unsettled is not None and job.settings.following.depth:
+        for position, url in enumerate(urls):
+            if url not in unsettled and (entry := entry_of(txn, job, url)):
+                note_stored_links(txn, job, fresh_item(txn, job, position, url), entry)
 
 
-def _lay_out(txn: Transaction, job: Job, urls: Sequence[str], unsettled: _Unsettled | None) -> None:
-    """Fill the empty to-do table and alarms for `urls`, and count afresh.
-
-    `unsettled` is None at the start of a cycle. Otherwise items keep their result, or their attempts, checkpoints
-    and alarms. They are matched by URL, so no edit of the list can skip or repeat one.
-    """
-    job.ok = job.failed = job.skipped = job.waiting = 0
-    visits = job.settings.profile.opens_with_visit
-    lanes: dict[str, int] = {}
-    waiting: dict[str, Item] = {}
-    rows = []
-    for position, url in enumerate(urls):
-        if unsettled and url in unsettled:
-            for old, due in unsettled[url]:
-                enqueue(txn, item := replace(old, position=position), due)
-                if item.wait:
-                    waiting[item.wait] = item
-            job.waiting += all(old.wait for old, _ in unsettled[url])
-        elif unsettled is not None and (outcome := _outcome(txn, job, url)):
-            job.count(outcome, 1)
-        else:  # `fresh_item`, less the costs that a million of them would show
-            if visits and (host := host_of(url)) not in lanes:
-                lanes[host] = lane_of(txn, job, host)
-            rows.append(codec.fresh_row(job, lanes[host] if visits else STEP_LANE, position, url))
-    rows.sort()
-    txn.put_all("todo", rows)
-    job.pending = job.total - job.settled - job.waiting
-    _move_waits(txn, job, waiting)
-
-
-def _move_waits(txn: Transaction, job: Job, items: dict[str, Item]) -> None:
-    """Waits follow their items to their new positions, or leave the list with them."""
-    for key, value in list(txn.scan("waits", job_prefix(job))):
-        wait = codec.decode(value, Wait)
-        if wait.key in items:
-            put_wait(txn, replace(wait, item=items[wait.key]))
+def _keep_under_way(txn: Transaction, job: Job, listed: set[str], unsettled: Unsettled) -> dict[str, int]:
+    """Found pages leave the queue until the walk comes to them, but for those in the middle of a workflow."""
+    following, levels = job.settings.following, {}
+    for url, runs in unsettled.items():
+        if url in listed or (page := found.exact_page(txn, job, url)) is None:
+            continue
+        is_wanted = page.root in listed and page.level <= following.depth and not following.objection(URL(url))
+        if is_wanted and any(item.turn or item.wait for item, _ in runs):
+            page.walk, levels[url] = job.walk, page.level
+            found.mark(txn, job, url, found.TAKEN)
+            txn.put("order", PAIR.pack(job.id, job.total), url.encode())
+            job.total += 1
         else:
-            txn.delete("waits", key)
-            if wait.login:
-                txn.delete("holds", PAIR.pack(job.id, wait.item.lane))
+            page.again = True
+            txn.clear("runs", url_key(job, url))
+        found.put_page(txn, job, page)
+    return levels
+
+
+def _append(txn: Transaction, job: Job, url: str) -> None:
+    page = found.exact_page(txn, job, url)
+    start_from(txn, job, url)
+    job.listed += 1
+    if page and page.walk == job.walk:
+        found.put_page(txn, job, replace(page, listed=True))
+        return
+    txn.put("order", PAIR.pack(job.id, job.total), url.encode())
+    queue_again(txn, job, fresh_item(txn, job, job.total, url))
+    job.total += 1

@@ -7,8 +7,9 @@ from typing import Literal, TypeVar
 from crawler.model.job import Job
 from crawler.model.page import Content
 from crawler.model.record import Entry, Record
-from crawler.store import codec
+from crawler.store import codec, found
 from crawler.store.codec import job_prefix, url_key
+from crawler.store.jobs import current_job
 from crawler.store.tables import Store, Table, Transaction
 
 T = TypeVar("T")
@@ -35,7 +36,14 @@ def read_content(txn: Transaction, key: bytes) -> Content:
 
 
 def listed(store: Store, job: Job) -> Iterator[str]:
-    return values(store, "order", job, bytes.decode)
+    """The job's URLs in order. In mid-cycle, the last are those found before that the walk has not come to yet."""
+    walk = (current_job(store, job.id) or job).walk
+    pages = values(store, "found", job, lambda value: codec.decode(value, found.Page), kind=found.PAGE)
+    ahead = dict.fromkeys(page.url for page in pages if page.walk != walk)
+    for url in values(store, "order", job, bytes.decode):
+        ahead.pop(url, None)  # a crawl may be running
+        yield url
+    yield from ahead
 
 
 def records(store: Store, job: Job, which: Which = "results", *, whole: bool = False) -> Iterator[Record]:
@@ -60,12 +68,12 @@ def clear_leftovers(store: Store, job: Job) -> None:
         txn.clear("leftovers", job_prefix(job))
 
 
-def values(store: Store, table: Table, job: Job, read: Callable[[bytes], T]) -> Iterator[T]:
+def values(store: Store, table: Table, job: Job, read: Callable[[bytes], T], *, kind: bytes = b"") -> Iterator[T]:
     """One transaction for each batch: a reader that sat in one behind a slow pipe would make the file grow."""
     start = b""
     while True:
         with store.read() as txn:
-            rows = list(itertools.islice(txn.scan(table, job_prefix(job), start), 500))
+            rows = list(itertools.islice(txn.scan(table, job_prefix(job) + kind, start), 500))
             batch = [read(value) for _, value in rows]
         if not rows:
             return

@@ -136,7 +136,7 @@ def _place(
 ) -> None:
     then = Item(
         job=item.job, cycle=item.cycle, lane=STEP_LANE, position=item.position, url=item.listed,
-        run=item.run, turn=item.turn + 1,
+        run=item.run, turn=item.turn + 1, level=item.level,
     )  # fmt: skip
     if isinstance(turn, Ended):
         assert parent is not None, "the end of an item's own run settles the item"

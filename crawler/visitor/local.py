@@ -41,14 +41,12 @@ class LocalVisitor:
             await self._browser.warm(self._load_for(request, await self._route(request)), tabs)
 
     async def ask(self, request: Request) -> bytes | Failure:
-        request = with_password_as_header(request)
+        request = await self._prepared(request)
         return await self._redirects.ask(request.url, request)
 
     async def load(self, request: Request, progress: Progress) -> Loaded:
         """The page as it was loaded, before anything is read from it."""
-        return await (self._render if request.profile.render else self._fetch)(
-            with_password_as_header(request), progress
-        )
+        return await (self._render if request.profile.render else self._fetch)(await self._prepared(request), progress)
 
     async def visit(self, request: Request, progress: Progress) -> Result:
         loaded = await self.load(request, progress)
@@ -64,6 +62,12 @@ class LocalVisitor:
             content = replace(result.content, cut=result.content.cut or loaded.cut)
             result = replace(result, content=content, unsettled=loaded.unsettled, attachments=loaded.attachments)
         return replace(result, final_url=snapshot and snapshot.url, status=snapshot and snapshot.status)
+
+    async def _prepared(self, request: Request) -> Request:
+        for origin in request.led_by:
+            if request.allow_private and not await self._routes.is_private(origin):
+                request = replace(request, allow_private=False)
+        return with_password_as_header(request)
 
     async def _route(self, request: Request) -> Route:
         return await self._routes.route(request.url, proxy=request.profile.proxy, trusted=request.trusted)

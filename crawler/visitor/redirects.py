@@ -5,7 +5,7 @@ import time
 
 from crawler.logins.lapse import lapse_at
 from crawler.model.failure import Cause, Failure
-from crawler.model.url import origin_of, without_password
+from crawler.model.url import brief, origin_of, without_password
 from crawler.model.visit import Request
 from crawler.net.client import Client
 from crawler.net.responses import status_failure
@@ -43,6 +43,9 @@ class Redirects:
         return request.obey_robots and (self._seen_rules or origin_of(request.url) not in self._robots)
 
     async def refusal(self, url: str, request: Request) -> Failure | None:
+        if request.scope and (objection := request.scope.objection(url)):
+            message = f"the page redirects to {brief(url)}, which {objection}"
+            return lapse_at(request, url) or Failure(Cause.OUT_OF_SCOPE, message)
         if not request.obey_robots:
             return None
         origin = origin_of(url)
