@@ -8,16 +8,22 @@ from pathlib import Path
 from typing import TypeVar
 
 import trio
+from msgspec.structs import replace
 
 from crawler.engine.supervisor import Supervisor
+from crawler.lists.values import shown
+from crawler.model.errors import BadInput
 from crawler.model.failure import Cause, Failure
 from crawler.model.job import Job, Settings
 from crawler.model.profile import Profile
 from crawler.model.record import Record
+from crawler.model.steps import Approval, Sleep, walk
 from crawler.model.visit import Result
 from crawler.operations.crawl import open_crawl
+from crawler.operations.refusals import Busy, Missing
 from crawler.store.cycles import import_list
-from crawler.store.jobs import all_jobs, remove_job
+from crawler.store.interruptible import Interruptible
+from crawler.store.jobs import all_jobs, current_job, find_job, remove_job
 from crawler.store.lock import Lock
 from crawler.store.records import find_record
 from crawler.store.tables import Store
@@ -27,6 +33,14 @@ T = TypeVar("T")
 ERRAND_PREFIX = "."  # no name that a user gives begins so
 _LOOK_SECONDS = 0.1
 _SECONDS_FOR_A_TAB = 60.0
+# Threads of their own, so that callers cannot use up those that the committer needs.
+_MOST_READS = 8
+_MOST_PARSES = 16
+MOST_RENDERS = 64
+
+
+def is_errand(job: Job) -> bool:
+    return job.name.startswith(ERRAND_PREFIX)
 
 
 class Service:
@@ -38,6 +52,30 @@ class Service:
         self.allow_private = allow_private
         self.out = out.absolute()  # holds each job's folder
         self._writing = trio.Lock()
+        self._reads = trio.CapacityLimiter(_MOST_READS)
+        self._parses = trio.CapacityLimiter(_MOST_PARSES)
+        self._renders = 0
+
+    def job(self, name: str) -> Job:
+        """As the store has it now."""
+        known = self.supervisor.jobs.values() if self.supervisor else ()
+        ids = (job.id for job in known if job.name == name)  # which spares decoding every job
+        job = current_job(self.store, next(ids, 0)) or find_job(self.store, name)
+        if job is None or is_errand(job):
+            raise Missing(f'There is no job "{shown(name)}".')
+        return job
+
+    def jobs(self) -> list[Job]:
+        return [job for job in all_jobs(self.store) if not is_errand(job)]
+
+    async def read(self, query: Callable[[Store], T]) -> T:
+        """For what can take long. When cancelled, it stops at its next transaction."""
+        store = Interruptible(self.store, trio.from_thread.check_cancelled)
+        return await trio.to_thread.run_sync(query, store, limiter=self._reads)
+
+    async def parse(self, work: Callable[[], T]) -> T:
+        """For long work that leaves the store alone, and so can be abandoned."""
+        return await trio.to_thread.run_sync(work, limiter=self._parses, abandon_on_cancel=True)
 
     async def write(self, change: Callable[[], T]) -> T:
         """Changes are made one at a time, so each may look at the store and then act on what it saw."""
@@ -54,6 +92,17 @@ class Service:
 
     async def render(self, url: str, profile: Profile, *, timeout: float, ignore_robots: bool = False) -> Record:
         """One page, as a job that nobody sees, so that it takes its turn and keeps its host's manners as others do."""
+        if any(isinstance(step, Sleep | Approval) for _, step in walk(profile.steps)):
+            raise BadInput("This profile sleeps or asks for approval, which one request cannot wait for. Make a job.")
+        if self._renders >= MOST_RENDERS:
+            raise Busy(f"{MOST_RENDERS} pages are being rendered already. Try again shortly, or make a job of them.")
+        self._renders += 1
+        try:
+            return await self._render(url, replace(profile, notify=()), timeout=timeout, ignore_robots=ignore_robots)
+        finally:
+            self._renders -= 1
+
+    async def _render(self, url: str, profile: Profile, *, timeout: float, ignore_robots: bool) -> Record:
         name = f"{ERRAND_PREFIX}{secrets.token_hex(8)}"
         settings = Settings(
             out="", delay=0, timeout=timeout, ignore_robots=ignore_robots, allow_private=self.allow_private,
@@ -98,5 +147,5 @@ async def open_supervisor(
 
 def _stale_errands(store: Store) -> list[Job]:
     """Their callers have died. A younger one may be that of another process, which is still waiting for it."""
-    errands = [job for job in all_jobs(store) if job.name.startswith(ERRAND_PREFIX)]
+    errands = [job for job in all_jobs(store) if is_errand(job)]
     return [job for job in errands if time.time() > job.began_at + job.settings.timeout + _SECONDS_FOR_A_TAB]
