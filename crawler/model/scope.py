@@ -169,8 +169,8 @@ def _acts(url: URL) -> bool:
         name, _, value = unquote_plus(parameter).partition("=")
         if _signs_out(name) or _VERB.fullmatch(_words(name)):
             return True
-        is_command = name.lower() in _COMMANDS
-        if (is_command or name.lower() in _ROUTES) and (_signs_out(value.rpartition("/")[2]) or _CART.search(value)):
+        is_command, last = name.lower() in _COMMANDS, re.split("[/:]", value)[-1]
+        if (is_command or name.lower() in _ROUTES) and (_signs_out(last) or _CART.search(value)):
             return True
         if is_command and _VERB.fullmatch(_words(value)):
             return True

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler.model.job import Item, Job
 from crawler.model.record import Entry
 from crawler.model.url import without_password
-from crawler.store import codec, found
+from crawler.store import codec, found, history
 from crawler.store.codec import job_prefix, url_key
 from crawler.store.jobs import load_job
 from crawler.store.runs import get_run, has_run
@@ -68,6 +68,7 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
         yield "pages that were not found again have not been forgotten"
     keys |= ahead
     yield from _frontier_faults(txn, job)
+    yield from history.faults(txn, job)
     for table in _BY_URL:
         if strays := sum(key[: len(url_key(job, ""))] not in keys for key, _ in txn.scan(table, prefix)):
             yield f"{strays} rows of the {table} table belong to no listed URL"
