@@ -26,8 +26,7 @@ def run_jobs(store: Store, lock: Lock, jobs: Sequence[Job]) -> int:
     lock.announce([])
     jobs = [job for job in all_jobs(store) if job.id in began]
     for job in jobs:
-        before = began[job.id]
-        _summarise(store, job, seconds, pages=job.settled - before.settled if job.cycle == before.cycle else 0)
+        _summarise(store, job, seconds, pages=0 if job.settings.schedule else job.settled - began[job.id].settled)
     if stopped_by or any(job.settings.schedule or not job.finished for job in jobs):
         return 128 + (stopped_by or signal.SIGINT)
     worked_on = [job for job in jobs if not began[job.id].finished] or jobs

@@ -4,7 +4,6 @@ import base64
 import os
 from typing import Any, Literal, get_args
 
-from ada_url import URL
 from msgspec import Struct
 
 Kind = Literal["changed", "alert", "added", "removed", "broken", "approval", "step"]
@@ -49,6 +48,8 @@ def revealed(setting: str) -> str:
 
 def webhook_url(setting: str) -> str:
     """Raises ValueError."""
+    from ada_url import URL  # every profile imports this module
+
     text = revealed(setting)
     if not URL.can_parse(text) or URL(text).protocol not in ("http:", "https:"):
         raise ValueError("this is not an http or https URL. Write it like https://example.com/hook")

@@ -42,7 +42,8 @@ def worded(job: str, message: Message) -> tuple[str, str]:
 
 
 def _part(notice: Notice, *, in_full: bool) -> str:
-    detail = notice.detail if in_full or notice.kind == "approval" else ""
+    adds = notice.detail.strip() != notice.summary
+    detail = notice.detail if adds and (in_full or notice.kind == "approval") else ""
     detail = detail[:_LONGEST_DETAIL] + "…" * (len(detail) > _LONGEST_DETAIL)
     return "\n".join(filter(None, [inert(notice.summary), notice.url.translate(_IN_URLS), inert(detail)]))
 

@@ -101,7 +101,7 @@ def test_people_get_one_digest_of_five_hundred(world, receivers, step):
 def test_a_lone_notice_does_not_wait_for_the_end_of_a_long_cycle(world, receivers):
     add(world, 10, [MAIL], [VISIT, """{ do = "notify", if = "url.endswith('/0')", say = "now" }"""], delay=60.0)
     assert world.run() > 500
-    assert [round(at, -1) for at, _ in receivers.delivered] == [300]
+    assert [at for at, _ in receivers.delivered] == pytest.approx([305], abs=5)  # its chunk takes up to 5 s
 
 
 def test_a_target_gets_only_its_kinds(world, receivers):
