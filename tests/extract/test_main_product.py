@@ -169,3 +169,10 @@ def test_a_product_field_stands_alone_and_has_its_own_type():
     assert field_problem(field(product="price", type="price")) is None
     assert "Take the other keys out" in field_problem(field(product="price", css=".price"))
     assert "not in a row" in field_problem(field(css="li", type="rows", fields={"x": {"product": "name"}}))
+
+
+def test_thousands_of_shown_offers_are_a_range_and_too_many_are_refused():
+    prices = [f"{20 + cents / 100:.2f}" for cents in range(2000)]
+    shown = "".join(f"<p>${price}</p>" for price in prices)
+    assert "from 20.00 USD to 39.99 USD" in facts(shown, product([offer(price) for price in prices]))["why"]
+    assert "over 5,000 offers" in facts("", product([offer(20)] * 5001))["why"]

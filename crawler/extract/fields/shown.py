@@ -88,6 +88,15 @@ def text_of(element: Element) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
+def length_of(element: Element, *, most: int) -> int:
+    """Roughly that of its text, counted no further than just past `most`."""
+    length = 0
+    for text, _ in _pieces(element, lambda _: False):
+        if (length := length + len(text.strip())) > most:
+            break
+    return length
+
+
 def figures_of(element: Element, *, struck: bool = False) -> str:
     """The text of a price or a number: what is struck through or else the rest, with raised cents as decimals."""
     text = ""

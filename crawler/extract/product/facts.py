@@ -29,9 +29,12 @@ class MainProduct:
         self._source = source
         self._layout = Layout(source)
         self._things = Things(source)
+        self._accounts, self._doubt = self._gather()
 
     def fact(self, fact: ProductFact) -> Any:
         """As a JSON value."""
+        if not self._accounts:
+            raise Missing(self._doubt)
         match fact:
             case "name":
                 return self._name()
@@ -45,21 +48,20 @@ class MainProduct:
             raise Missing("the product has no former price")
         return self._former.to_json()
 
-    @cached_property
-    def _accounts(self) -> list[Account]:
-        """JSON-LD's, then that of microdata and RDFa, then Open Graph's."""
+    def _gather(self) -> tuple[list[Account], str]:
+        """JSON-LD's, then that of microdata and RDFa, then Open Graph's. And the reason, should there be none."""
         source, tags = self._source, open_graph(self._source.document)
         identity = Identity(
             self._things,
             urls=[source.snapshot.url, source.metadata.canonical or "", *tags.get("url", [])],
             titles=[self._layout.heading, source.metadata.title, *tags.get("title", [])],
         )
-        accounts, reason = [], Missing("the page describes no product in JSON-LD, microdata, RDFa or Open Graph")
+        accounts, reason = [], "the page describes no product in JSON-LD, microdata, RDFa or Open Graph"
         for outermost, parts in self._described(tags):
             try:
                 products = identity.main(outermost, parts=parts)
             except Missing as doubt:
-                reason = doubt
+                reason = str(doubt)
                 continue
             if products:
                 offers = [offer for product in products for offer in self._things.offers(product)]
@@ -67,9 +69,7 @@ class MainProduct:
                 accounts.append(
                     Account(name, identity.chosen([o for o in offers if o.price or o.in_stock is not None]))
                 )
-        if not accounts:
-            raise reason
-        return accounts
+        return accounts, reason
 
     def _described(self, tags: dict[str, list[str]]) -> Iterator[tuple[list[Thing], frozenset[str]]]:
         if levels := self._source.graph.levels:

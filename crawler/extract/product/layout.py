@@ -12,7 +12,7 @@ from turbohtml import Element, Text
 from crawler.extract.fields.currencies import sign_pattern
 from crawler.extract.fields.missing import Missing
 from crawler.extract.fields.prices import read_price
-from crawler.extract.fields.shown import figures_of, is_hidden, is_struck, text_of, up_from
+from crawler.extract.fields.shown import figures_of, is_hidden, is_struck, length_of, text_of, up_from
 from crawler.extract.fields.source import Source
 from crawler.extract.looks import name_of
 from crawler.model.fields import Price
@@ -34,6 +34,7 @@ class Layout:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._lengths: dict[Element, int] = {}
+        self._amounts: dict[tuple[str, str | None, bool], dict[Decimal, list[Element]]] = {}
         self._cards: dict[Element, bool] = {}
         headings = [
             heading
@@ -51,8 +52,9 @@ class Layout:
 
     def nearest(self, prices: list[Price]) -> list[Price]:
         """Those of `prices` that are shown, not struck through, and nearest to the heading."""
-        steps = {price: self._steps_to(tags[0]) for price in prices[:_MAX_CANDIDATES] if (tags := self._tags(price))}
-        return [price for price, step in steps.items() if step == min(steps.values())]
+        steps = {price: self._steps_to(tags[0]) for price in prices if (tags := self._tags(price))}
+        least = min(steps.values(), default=0)
+        return [price for price, step in steps.items() if step == least]
 
     def is_withdrawn(self, price: Price) -> bool:
         """Whether it is struck through nearer to the heading than it is shown as the price."""
@@ -97,25 +99,31 @@ class Layout:
         """The elements that show `price`, the nearest to the heading first."""
         whole = str(int(price))
         starts = {whole, whole[:-3], whole[:-5], whole[:-6]}  # before a mark for thousands, lakhs or millions
-        found = [element for start in sorted(starts) for element in self._figures.get(start, [])[:_MAX_CANDIDATES]]
-        tags = [tag for element in found for tag in islice(self._showing(element, price, struck=struck), 1)]
+        tags: list[Element] = []
+        for key in ((start, price.currency, struck) for start in sorted(starts)):
+            if key not in self._amounts:
+                self._amounts[key] = {}
+                for element in self._figures.get(key[0], [])[:_MAX_CANDIDATES]:
+                    for amount, tag in self._shown_by(element, price.currency, struck=struck):
+                        self._amounts[key].setdefault(amount, []).append(tag)
+            tags += self._amounts[key].get(price.amount, [])
         return sorted(tags, key=self._steps_to)
 
-    def _showing(self, element: Element, price: Price, *, struck: bool) -> Iterator[Element]:
+    def _shown_by(self, element: Element, currency: str | None, *, struck: bool) -> Iterator[tuple[Decimal, Element]]:
         if element.closest(_NOT_A_TAG) or is_hidden(element) or is_struck(element) != struck:
             return
         for tag in islice(up_from(element), 3):  # the sign and the cents can have elements of their own
-            if self._length(tag) > _MAX_TAG:
+            if self._length(tag) > _MAX_TAG or self.is_of_another(tag):
                 return
-            if price == self._amount(tag, price, struck=struck) and not self.is_of_another(tag):
-                yield tag
+            if (amount := self._amount(tag, currency, struck=struck)) is not None:
+                yield amount, tag
 
-    def _amount(self, tag: Element, like: Price, *, struck: bool) -> Decimal | None:
+    def _amount(self, tag: Element, currency: str | None, *, struck: bool) -> Decimal | None:
         """That of its whole text or else, as when it also holds a saving, of its own."""
         for read in (partial(figures_of, struck=struck), _own_text):
             with contextlib.suppress(Missing):
                 if _is_money(text := read(tag)):
-                    return read_price(text, self._source.customs, like.currency).amount
+                    return read_price(text, self._source.customs, currency).amount
                 break
         return None
 
@@ -138,7 +146,7 @@ class Layout:
 
     def _length(self, element: Element) -> int:
         if element not in self._lengths:
-            self._lengths[element] = len(text_of(element))
+            self._lengths[element] = length_of(element, most=_MAX_CARD)
         return self._lengths[element]
 
 
