@@ -67,7 +67,7 @@ def observe(txn: Transaction, job: Job, record: Record, now: float) -> None:
 def note_membership(txn: Transaction, job: Job, url: str, kind: Literal["added", "removed"], now: float) -> None:
     """A site has gained or lost a page. A removal is noted before the page is forgotten. The caller saves the job."""
     ledger = load_ledger(txn, job)
-    if ledger.basis != _basis(job) or not ledger.surveyed or (job.cycle == ledger.surveyed and not job.finished):
+    if ledger.basis != _basis(job) or ledger.surveyed in (0, job.cycle):
         return
     key = url_key(job, url)
     standing, known = _standing(txn, key), txn.get("cache", key) is not None
@@ -110,8 +110,8 @@ def faults(txn: Transaction, job: Job) -> Iterator[str]:
 
 def version_of(view: View, change: Change | None = None) -> Version:
     return Version(
-        cycle=view.cycle, at=view.at, summary=change.summary if change else BASELINE, change=change.id if change else None,
-        fields=view.fields, text=None if view.fields else view.text,
+        cycle=view.cycle, at=view.at, summary=change.summary if change else BASELINE,
+        change=change.id if change else None, fields=view.fields, text=None if view.fields else view.text,
     )  # fmt: skip
 
 

@@ -17,7 +17,11 @@ _LANGUAGES = (
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
 # Common on pages, and not in CLDR.
 _MORE = (
-    *(f"{{0}} {unit} ago" for unit in ("secs", "mins", "hrs", "wks", "mos", "yrs", "moment", "moments")),
+    *(
+        f"{{0}} {unit}{stop} ago"
+        for unit in ("secs", "mins", "hrs", "wks", "mos", "yrs", "moment", "moments")
+        for stop in ("", ".")
+    ),
     *("just now", "moments ago", "seconds ago", "gerade eben", "soeben", "à l’instant", "hace un momento"),
     *("только что", "たった今", "刚刚", "剛剛", "방금 전", "{0}ヶ月前", "{0}カ月前", "{0}分鐘前", "{0}周前"),
 )

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from itertools import groupby
 
 from crawler.watch.aligning import gaps
@@ -15,12 +15,16 @@ _PLACEHOLDER = 60  # characters: enough for "Loading more comments…"
 
 
 class Lines:
-    def __init__(self, text: str, gists: dict[str, str]) -> None:
+    def __init__(self, text: str, gist_of: Callable[[str], str]) -> None:
         self.lines = [line for line in text.split("\n") if line.strip()]
-        for line in self.lines:
-            if line not in gists:
-                gists[line] = gist(line)
-        self.gists = [gists[line] for line in self.lines]
+        self._gist_of = gist_of
+
+    @cached_property
+    def gists(self) -> list[str]:
+        return list(map(self._gist_of, self.lines))
+
+    def gist(self, stretch: range) -> str:
+        return _joined([self._gist_of(self.lines[at]) for at in stretch])
 
     @cached_property
     def runs(self) -> list[str | None]:
@@ -42,11 +46,14 @@ class Lines:
 
 class TextPair:
     def __init__(self, old: str, new: str) -> None:
-        gists: dict[str, str] = {}
-        self.old, self.new = Lines(old, gists), Lines(new, gists)
+        gist_of = cache(gist)
+        self.old, self.new = Lines(old, gist_of), Lines(new, gist_of)
 
     @cached_property
     def same(self) -> bool:
+        # A gist is dear, and as a rule the few lines that differ as written settle the matter.
+        if all(self.old.gist(a) == self.new.gist(b) for a, b in gaps(self.old.lines, self.new.lines)):
+            return True
         return any(self.old.whole(in_order=way) == self.new.whole(in_order=way) for way in (True, False))
 
     @cached_property
@@ -66,7 +73,7 @@ class TextPair:
     @cached_property
     def edits(self) -> list[tuple[str, str, str]]:
         """For each place that differs: the line above it, the old lines and the new."""
-        found = [(a, b) for a, b in gaps(self.old.gists, self.new.gists) if _differ(self.old, a, self.new, b)]
+        found = [(a, b) for a, b in gaps(self.old.gists, self.new.gists) if self.old.gist(a) != self.new.gist(b)]
         gone = Counter(self.old.gists[i] for a, _ in found for i in a if self.old.runs[i])
         come = Counter(self.new.gists[k] for _, b in found for k in b if self.new.runs[k])
         return list(self._edits(found, gone & come)) or list(self._edits(found, Counter()))
@@ -81,10 +88,6 @@ class TextPair:
 
 def _is_part(lost: int, gained: int) -> bool:
     return gained <= _PLACEHOLDER and lost > 3 * gained
-
-
-def _differ(old: Lines, a: range, new: Lines, b: range) -> bool:
-    return _joined(old.gists[a.start : a.stop]) != _joined(new.gists[b.start : b.stop])
 
 
 def _unmoved(side: Lines, stretch: range, moved: Counter[str]) -> str:
