@@ -15,12 +15,12 @@ from crawler.cli.terminal import counted
 from crawler.lists import UrlList, parse_url
 from crawler.model.profile import Profile
 from crawler.operations.crawl import get_page
+from crawler.operations.handover import supervision
 from crawler.operations.lists import gather_list
 from crawler.operations.status import chosen_jobs, one_job
 from crawler.operations.submit import Options, check_name, submit, unpause
 from crawler.profiles import load_profile
 from crawler.store.cycles import retry_failed
-from crawler.store.lock import hold_lock
 from crawler.store.tables import make_folder, open_store
 
 _UNUSABLE_SHOWN = 100
@@ -90,7 +90,7 @@ def start(
     urls = gather_list(lists, chosen[1] if chosen else Profile())
     _report_list(urls)
     make_folder(store)
-    with hold_lock(store) as lock, open_store(store, "create") as opened:
+    with supervision(store) as lock, open_store(store, "create") as opened:
         submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
         del urls  # a million of them would stay in memory for the whole run
         if submitted.kept_profile:
@@ -126,7 +126,7 @@ def resume(
     """
     set_up_logs(log)
     options = Options(tabs=tabs, delay=delay, timeout=timeout)
-    with open_store(store, "write") as opened, hold_lock(store) as lock:
+    with open_store(store, "write") as opened, supervision(store) as lock:
         if not (jobs := chosen_jobs(opened, job)):
             one_job(opened, job)
         return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs])
@@ -151,7 +151,7 @@ def retry(
     """
     set_up_logs(log)
     options = Options(tabs=tabs, delay=delay, timeout=timeout)
-    with open_store(store, "write") as opened, hold_lock(store) as lock:
+    with open_store(store, "write") as opened, supervision(store) as lock:
         chosen = one_job(opened, job)
         tell(f"Trying {counted(retry_failed(opened, chosen, time.time()), 'failed page')} again.")
         return run_jobs(opened, lock, [unpause(opened, chosen, options)])

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 import trio
@@ -25,16 +25,17 @@ _HOSTS_SHOWN = 3
 _COLOURS = {"ok": "green", "failed": "red", "skipped": "yellow", "waiting": "cyan", "badge": "magenta"}
 
 
-async def display_progress(supervisor: Supervisor) -> None:
+async def display_progress(jobs: Mapping[int, Job], supervisor: Supervisor | None) -> None:
+    """With no `supervisor`, another process is doing the work, and its tabs cannot be seen."""
     paces: defaultdict[int, Pace] = defaultdict(Pace)
     with Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False) as live:
         while True:
             rows: list[RenderableType] = []
-            for job in supervisor.jobs.values():
+            for job in jobs.values():
                 paces[job.id].note(job, trio.current_time())
                 rows += _job_rows(job, paces[job.id].rate)
-            live.update(Group(*rows, *_tab_rows(supervisor, time.time())), refresh=True)
-            await trio.sleep(_BUSY_SECONDS if any(job.pending for job in supervisor.jobs.values()) else _IDLE_SECONDS)
+            live.update(Group(*rows, *(_tab_rows(supervisor, time.time()) if supervisor else ())), refresh=True)
+            await trio.sleep(_BUSY_SECONDS if any(job.pending for job in jobs.values()) else _IDLE_SECONDS)
 
 
 def _job_rows(job: Job, rate: float) -> list[RenderableType]:

@@ -1,20 +1,22 @@
 """Progress as log lines."""
 
+from collections.abc import Mapping
+
 import structlog
 import trio
 
-from crawler.engine.supervisor import Supervisor
+from crawler.model.job import Job
 from crawler.model.pace import Pace
 
 _LINE_SECONDS = 5.0
 
 
-async def log_progress(supervisor: Supervisor) -> None:
+async def log_progress(jobs: Mapping[int, Job]) -> None:
     """A line for each job that has moved, so that a long wait writes nothing."""
-    paces = {job.id: Pace() for job in supervisor.jobs.values()}
+    paces: dict[int, Pace] = {}
     told: dict[int, tuple[int, ...]] = {}
     while True:
-        for job in supervisor.jobs.values():
+        for job in jobs.values():
             pace = paces.setdefault(job.id, Pace())
             pace.note(job, trio.current_time())
             if told.get(job.id) != (counts := (job.cycle, job.ok, job.failed, job.skipped, job.pending, job.waiting)):

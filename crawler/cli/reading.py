@@ -18,6 +18,7 @@ from crawler.operations.status import chosen_jobs, one_job, status_of
 from crawler.store.tables import open_store
 
 _COLUMNS = ("job", "state", "cycle", "total", "ok", "failed", "skipped", "pending", "waiting", "badge")
+_RARER_COLUMNS = ("undelivered", "next_cycle_at")
 
 
 def status(job: str | None = None, /, *, json: Json = False, store: StorePath = DEFAULT_STORE) -> None:
@@ -33,7 +34,9 @@ def status(job: str | None = None, /, *, json: Json = False, store: StorePath = 
     if json:
         write_json(statuses if job is None else statuses[0])
     else:
-        write_table([[name.upper() for name in _COLUMNS], *([row[name] for name in _COLUMNS] for row in statuses)])
+        names = [*_COLUMNS, *(name for name in _RARER_COLUMNS if any(row[name] for row in statuses))]
+        cells = ([("-" if row[name] is None else row[name]) for name in names] for row in statuses)
+        write_table([[name.upper().replace("_", " ") for name in names], *cells])
 
 
 def show(url: str, /, *, job: str | None = None, json: Json = False, store: StorePath = DEFAULT_STORE) -> int:

@@ -61,6 +61,7 @@ class Supervisor:
         self._publish = publish
         self._announce = announce
         self._announced: set[int] | None = None
+        self._publishing: set[int] = set()
         self._now = now
         self._committer = Committer(store, now)
         self._visits = Visits(store, visitor, self.frontier, self._committer, now)
@@ -115,7 +116,7 @@ class Supervisor:
             has_work = self.frontier.jobs or self._roster.due or self._cycling.busy or self._lasts
             if not (has_work or self._courier.lingers()):
                 return
-            if (at_work := self.frontier.jobs_at_work | self._roster.due.keys()) != self._announced:
+            if (at_work := self.frontier.jobs_at_work | self._roster.due.keys() | self._publishing) != self._announced:
                 self._announce(at_work)
                 self._announced = at_work
             while action := self.frontier.next(self._now()):
@@ -162,6 +163,7 @@ class Supervisor:
     async def _commit(self, chunk: Chunk) -> None:
         with trio.CancelScope(shield=True):
             committed = await self._committer.commit(chunk)
+            self._publishing = set(committed.jobs)
             self._flights.forget(chunk.items())
             self.frontier.release(chunk.items())
             self._roster.refresh(committed.jobs)
@@ -172,4 +174,6 @@ class Supervisor:
                 log.info("waiting for approval", ask=wait.ask, answer=f"crawler approve {wait.key}")
             for settled in committed.settled:
                 await self._publish(committed.jobs[settled.item.job], settled.record)
+            self._publishing = set()
+            self._changed()
             self._tell_of_move()

@@ -35,12 +35,13 @@ _LIST_SECONDS = 1800
 
 @contextlib.asynccontextmanager
 async def open_crawl(
-    store: Store, lock: Lock, jobs: Sequence[Job] | None, *, tabs: int | None = None
+    store: Store, lock: Lock, jobs: Sequence[Job] | None, *, tabs: int | None = None, cluster: str | None = None
 ) -> AsyncIterator[Supervisor]:
     """A supervisor for the caller to run. With None for `jobs` it takes on every job and lasts, and needs `tabs`."""
 
     async def heal_folder(job: Job) -> None:
-        await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
+        if job.settings.out:
+            await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
 
     lock.announce(job.id for job in jobs or ())
     with open_flight_log(store.path) as flight_log:
@@ -93,6 +94,8 @@ async def _reread(job: Job) -> Sequence[str] | None:
 
 async def _publish(job: Job, record: Record) -> None:
     entry = record.entry
+    if not job.settings.out:  # an errand, whose caller takes the record
+        return
     if entry.outcome == "ok":
         await trio.to_thread.run_sync(write_page, Path(job.settings.out), record)
         log.debug("ok", url=without_password(entry.url))

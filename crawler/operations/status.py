@@ -20,7 +20,8 @@ _COUNTS = ("cycle", "cursor", "total", "ok", "failed", "skipped", "pending", "wa
 
 
 def chosen_jobs(store: Store, name: str | None) -> list[Job]:
-    return all_jobs(store) if name is None else [need_job(store, name)]
+    """A service's one-page errands have no folder, and are nobody's to see."""
+    return [job for job in all_jobs(store) if job.settings.out] if name is None else [need_job(store, name)]
 
 
 def one_job(store: Store, name: str | None) -> Job:

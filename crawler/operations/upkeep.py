@@ -27,7 +27,8 @@ def pause(store: Store, job: Job) -> bool:
 
 
 def remove(store: Store, job: Job, *, files: bool) -> None:
-    if is_running(store, job):
+    """A job that is only waiting, for its next cycle or for anything else, is paused first."""
+    if is_running(store, job) and (job.pending or not pause(store, job)):
         raise BadInput(f'The job "{job.name}" is running. Stop it first with `crawler pause {job.name}`.')
     if files:
         remove_files(store, job)

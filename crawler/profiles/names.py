@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from crawler.model.fields import Field
-from crawler.model.steps import Approval, Each, Loop, Set, Sleep, Step, Visit
+from crawler.model.steps import Approval, Each, Loop, Notify, Set, Sleep, Step, Visit
 from crawler.profiles.mistakes import KeyPath, Mistake, listed, quoted, suggestion, written
 
 # A table by its keys, or a list by its items. None is a value of which nothing is known.
@@ -39,7 +39,7 @@ def outputs_of(step: Step, profile_fields: Scope) -> Shape:
             fields = profile_fields if step.takes_profile_fields else shapes_of(step.fields or {})
             read: Scope = {action.name: None for action in step.actions if action.name}
             return {**_plain(*VISIT_OUTPUTS), "links": [{}], **fields, **read}
-        case Sleep():
+        case Sleep() | Notify():
             return _plain("ok")
         case Approval():
             return _plain("approved", "note", "timed_out")
