@@ -98,7 +98,7 @@ def test_block_decides_what_is_loaded_and_save_what_is_kept(visit, web, page, pr
     assert f"![Quay]({web.url('/picture')})" in visit.text(web.url())
     assert {seen.path for seen in web.log} - {"/favicon.ico"} == {"/", "/slow"}
     saved = visit(web.url(), profile={"block": [], "save": ["html", "screenshot", "pdf"]}).attachments
-    assert {seen.path for seen in web.log} == {"/", "/slow", "/picture", "/media", "/font"}
+    assert {seen.path for seen in web.log} - {"/favicon.ico"} == {"/", "/slow", "/picture", "/media", "/font"}
     assert b"> Drawn by script <" in saved[".html"] and saved[".pdf"].startswith(b"%PDF")
     assert struct.unpack(">II", saved[".png"][16:24]) == (1280, 900)
 
