@@ -9,6 +9,7 @@ from crawler.model.errors import BadInput
 from crawler.model.job import Job
 from crawler.model.record import Record
 from crawler.model.url import without_password
+from crawler.operations.refusals import Missing
 from crawler.store.records import find_record, listed
 from crawler.store.tables import Store
 
@@ -36,3 +37,15 @@ def _respelled(store: Store, jobs: Sequence[Job], url: str) -> Iterator[tuple[Jo
     wanted = URL(without_password(url)).href
     for job in jobs:
         yield from ((job, other) for other in listed(store, job) if URL(without_password(other)).href == wanted)
+
+
+def record_in(store: Store, job: Job, text: str, *, whole: bool = False) -> Record:
+    """The job's latest record of a URL. With `whole`, its last good one, and the attachments of that."""
+    parse_url(text)
+    try:
+        url = listings(store, [job], text)[0][1]
+    except BadInput as error:
+        raise Missing(str(error)) from None
+    if record := find_record(store, job, url, "cache" if whole else "results", whole=whole):
+        return record
+    raise Missing(f"{without_password(url)} is listed, but has not been fetched yet.")
