@@ -14,7 +14,7 @@ _MOST_PIECES = 60
 _CONTEXT = 60
 _MOST_COMPARED = 100_000  # characters of one hunk. No more than a fraction of them could be shown
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"(?:https?://[^\s()]+|\d+(?:[.,]\d+)*|[^\W\d{_UNSPACED}]+|\S)\s*|\s+")
+_WORD = re.compile(rf"(?:https?://[^\s()]+|[^\W{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*|\S)\s*|\s+")
 
 
 def diff(edits: list[tuple[str, str, str]]) -> tuple[list[Hunk], int]:

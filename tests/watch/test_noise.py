@@ -79,6 +79,12 @@ def test_a_diff_shows_the_words_that_changed_and_none_of_the_noise():
     assert as_text(diff(TextPair(old, new).edits)[0]) == "@ # Tea\nIt costs [-19-]{+91+} coins a pot."
 
 
+def test_a_diff_does_not_split_a_word_at_its_digits():
+    assert (
+        as_text(diff([("", "A12 at 1,299.50", "A13 A12 at 1,299.75")])[0]) == "{+A13+} A12 at [-1,299.50-]{+1,299.75+}"
+    )
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_gaps_turn_the_old_sequence_into_the_new(seed):
     chance = random.Random(seed)
