@@ -34,7 +34,7 @@ def main() -> NoReturn:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments and arguments[0] in _LOAD_PAGES and not {"--help", "-h"} & set(arguments):
+    if arguments and arguments[0] in _LOAD_PAGES and not {"--help", "-h", "--cluster"} & set(arguments):
         from crawler.children.spawn import start_early
 
         start_early()

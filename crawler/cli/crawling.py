@@ -8,7 +8,7 @@ import trio
 from cyclopts import Parameter
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import DEFAULT_STORE, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
+from crawler.cli.options import DEFAULT_STORE, Cluster, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
 from crawler.cli.reading import print_record
 from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
@@ -43,6 +43,7 @@ def start(
     zone: str | None = None,
     out: Path | None = None,
     ignore_robots: Annotated[bool | None, Parameter(negative="--obey-robots")] = None,
+    cluster: Cluster = None,
     store: StorePath = DEFAULT_STORE,
     log: Log = "auto",
 ) -> int:
@@ -83,7 +84,7 @@ def start(
     set_up_logs(log)
     options = Options(
         tabs=tabs, delay=delay, timeout=timeout, ignore_robots=ignore_robots, every=every, zone=zone,
-        depth=depth, prefix=prefix, include=include, exclude=exclude, hosts=host, max_pages=max_pages,
+        depth=depth, prefix=prefix, include=include, exclude=exclude, hosts=host, max_pages=max_pages, cluster=cluster,
     )  # fmt: skip
     name = None if job is None else check_name(job)
     chosen = None if profile is None else load_profile(profile)
@@ -95,7 +96,7 @@ def start(
         del urls  # a million of them would stay in memory for the whole run
         if submitted.kept_profile:
             tell("The job is in the middle of a cycle, which it finishes with the profile that it began with.")
-        return run_jobs(opened, lock, [submitted.job])
+        return run_jobs(opened, lock, [submitted.job], cluster=cluster)
 
 
 def _report_list(urls: UrlList) -> None:
@@ -114,6 +115,7 @@ def resume(
     tabs: Tabs = None,
     delay: Delay = None,
     timeout: Timeout = None,
+    cluster: Cluster = None,
     store: StorePath = DEFAULT_STORE,
     log: Log = "auto",
 ) -> int:
@@ -125,11 +127,11 @@ def resume(
         By default, every job.
     """
     set_up_logs(log)
-    options = Options(tabs=tabs, delay=delay, timeout=timeout)
+    options = Options(tabs=tabs, delay=delay, timeout=timeout, cluster=cluster)
     with open_store(store, "write") as opened, supervision(store) as lock:
         if not (jobs := chosen_jobs(opened, job)):
             one_job(opened, job)
-        return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs])
+        return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs], cluster=cluster)
 
 
 def retry(
@@ -139,6 +141,7 @@ def retry(
     tabs: Tabs = None,
     delay: Delay = None,
     timeout: Timeout = None,
+    cluster: Cluster = None,
     store: StorePath = DEFAULT_STORE,
     log: Log = "auto",
 ) -> int:
@@ -150,11 +153,11 @@ def retry(
         Can be left out if there is only one.
     """
     set_up_logs(log)
-    options = Options(tabs=tabs, delay=delay, timeout=timeout)
+    options = Options(tabs=tabs, delay=delay, timeout=timeout, cluster=cluster)
     with open_store(store, "write") as opened, supervision(store) as lock:
         chosen = one_job(opened, job)
         tell(f"Trying {counted(retry_failed(opened, chosen, time.time()), 'failed page')} again.")
-        return run_jobs(opened, lock, [unpause(opened, chosen, options)])
+        return run_jobs(opened, lock, [unpause(opened, chosen, options)], cluster=cluster)
 
 
 def get(url: str, /, *, profile: str = "article", timeout: float = 30, json: Json = False) -> int:

@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawler.cli.terminal import harmless
+from crawler.cli.terminal import counted, harmless
 from crawler.engine.supervisor import Supervisor
 from crawler.model.job import Job
 from crawler.model.pace import Pace
@@ -54,8 +54,15 @@ def _tab_rows(supervisor: Supervisor, now: float) -> Iterator[Text]:
         return
     loading = [stages for item, stages in supervisor.visits.items() if item in supervisor.frontier.loading]
     doing = [f"{now - stages.began_at:4.1f} s  {without_password(stages.load.item.url)}" for stages in loading]
-    for number, text in enumerate(doing + ["free"] * (supervisor.tabs - len(doing)), 1):
-        yield _line(f"  tab {number}  {text}", "dim")
+    if supervisor.workers is None:
+        for number, text in enumerate(doing + ["free"] * (supervisor.tabs - len(doing)), 1):
+            yield _line(f"  tab {number}  {text}", "dim")
+    elif supervisor.workers:
+        yield _line(
+            f"  {counted(len(supervisor.workers), 'worker')}, {len(doing)} of {supervisor.tabs} tabs busy", "dim"
+        )
+    else:
+        yield _line("  waiting for a worker", "yellow")
     for host in supervisor.frontier.held_hosts(now)[:_HOSTS_SHOWN]:
         why = host.outage.failure.message if host.outage else f"it asks for {host.state.hold_until - now:.0f} s more"
         yield _line(f"  waiting for {host.name}: {why}", "yellow")

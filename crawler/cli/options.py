@@ -14,6 +14,10 @@ Delay = Annotated[
     float | None, Parameter(help="The least seconds between two page starts on one host. 0.25 for a new job.")
 ]
 Timeout = Annotated[float | None, Parameter(help="The most seconds for one attempt at a page. 30 for a new job.")]
+Cluster = Annotated[
+    str | None,
+    Parameter(help="Send visits to the workers at redis://HOST:PORT, and start no browser here. none takes that back."),
+]
 Patterns = Annotated[list[str] | None, Parameter(json_list=False)]
 Log = Annotated[
     Literal["auto", "lines", "json"],

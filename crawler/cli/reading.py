@@ -37,6 +37,9 @@ def status(job: str | None = None, /, *, json: Json = False, store: StorePath = 
         names = [*_COLUMNS, *(name for name in _RARER_COLUMNS if any(row[name] for row in statuses))]
         cells = ([("-" if row[name] is None else row[name]) for name in names] for row in statuses)
         write_table([[name.upper().replace("_", " ") for name in names], *cells])
+        if statuses and (workers := statuses[0]["workers"]) is not None:
+            lines = [f"worker {worker['name']}: {worker['busy']} of {worker['tabs']} tabs busy" for worker in workers]
+            write_line("\n".join(lines) or "Waiting for a worker.")
 
 
 def show(url: str, /, *, job: str | None = None, json: Json = False, store: StorePath = DEFAULT_STORE) -> int:

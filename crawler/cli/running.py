@@ -97,6 +97,12 @@ def _summarise(store: Store, job: Job, seconds: float, *, pages: int, served: bo
         lines.append(
             f"  {trouble.count:,} {entry.outcome} ({entry.cause}){', such as' * (trouble.count > 1)} {example}"
         )
+    if status["capped"]:
+        lines.append("The page cap was reached, so some links were not followed. --max-pages raises it.")
+    if job.trapped:
+        lines.append(
+            f"{counted(job.trapped, 'link')} looked like a calendar or an endless series, and stayed unfollowed."
+        )
     if job.ok:
         lines.append(f"Files are in {short_path(job.settings.out)}")
     where = "" if store.path == DEFAULT_STORE else f" --store {shlex.quote(str(store.path))}"

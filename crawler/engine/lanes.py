@@ -39,7 +39,7 @@ class Lane:
         self.head = head
         self.origin = origin_of(head.url)
         self.allowed: bool | None = None  # by robots.txt, once that is known
-        self.barred: Failure | None = None  # by the address rules
+        self.barred: Failure | None = None  # by the address rules, or for want of a second attempt
 
 
 class Parking:

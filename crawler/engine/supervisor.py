@@ -16,6 +16,7 @@ from crawler.engine.visits import Visits
 from crawler.model.job import Item, Job
 from crawler.model.record import Record
 from crawler.model.visit import Visitor
+from crawler.model.worker import Worker
 from crawler.store.chunk import Chunk
 from crawler.store.flight import FlightLog
 from crawler.store.tables import Store
@@ -42,16 +43,19 @@ class Supervisor:
         send: Send = send_nothing,
         tabs: int | None = None,
         announce: Callable[[set[int]], None] = lambda jobs: None,
+        acknowledge: Callable[[list[str]], None] = lambda tickets: None,
         now: Callable[[], float] = time.time,
     ) -> None:
         """With None for `jobs`, it runs every job that the store has or comes to have, and never ends.
 
         `publish` is given each record once it is committed, and `announce` the jobs at work whenever those change.
         `heal` is given each job when it is taken on, and after a cycle that pages have left. `reread` gives the list
-        for a scheduled cycle, and `send` makes one attempt at a notification.
+        for a scheduled cycle, and `send` makes one attempt at a notification. `acknowledge` is given the tickets of
+        the visits whose outcomes a chunk has recorded.
         """
         self.frontier = Frontier(store, tabs or max(job.settings.tabs for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
+        self.workers: list[Worker] | None = None  # None unless visits go to a cluster
         self.moved = trio.Event()  # set, and replaced, whenever a job may have changed
         self._roster = Roster(store, jobs or (), self.frontier, now, takes_all=jobs is None)
         self.jobs = self._roster.jobs
@@ -60,6 +64,7 @@ class Supervisor:
         self._flights = Flights(flight_log)
         self._publish = publish
         self._announce = announce
+        self._acknowledge = acknowledge
         self._announced: set[int] | None = None
         self._publishing: set[int] = set()
         self._now = now
@@ -74,6 +79,14 @@ class Supervisor:
     @property
     def tabs(self) -> int:
         return self.frontier.tabs
+
+    def hear_of_workers(self, workers: list[Worker]) -> None:
+        """The bound on pages in flight follows their tabs."""
+        tabs = sum(worker.tabs for worker in workers)
+        if self.workers is None or tabs != self.frontier.tabs:
+            log.info("workers" if tabs else "waiting for a worker", workers=len(workers), tabs=tabs)
+        self.workers, self.frontier.tabs = workers, tabs
+        self._changed()
 
     def poke(self) -> None:
         """Look at the store now, and not at the next look: this process has written to it."""
@@ -164,6 +177,7 @@ class Supervisor:
         with trio.CancelScope(shield=True):
             committed = await self._committer.commit(chunk)
             self._publishing = set(committed.jobs)
+            self._acknowledge([item.ticket for item in chunk.items()])
             self._flights.forget(chunk.items())
             self.frontier.release(chunk.items())
             self._roster.refresh(committed.jobs)

@@ -87,7 +87,8 @@ class Visits:
             self._hear(load.host, request, failure, whole_host=False)
         if request.scope and not failure and result.final_url and doubles(self._store, job, item, result.final_url):
             result = Result(final_url=result.final_url, status=result.status, failure=DOUBLE)
-        if checkpoint.once or failure is None or not self._set_back(item, request, failure):
+        is_final = checkpoint.once or (job.settings.is_errand and not (failure and failure.cause is Cause.CRASH))
+        if is_final or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
         return None
 
@@ -120,6 +121,7 @@ class Visits:
             login=login,
             timeout=job.settings.timeout,
             session=f"{self._session}.{item.job}.{item.cycle}{again}",
+            ticket=item.ticket,
         )
 
     def _set_back(self, item: Item, request: Request, failure: Failure) -> bool:
@@ -146,6 +148,8 @@ class Visits:
         if failure and failure.cause is Cause.PRIVATE:  # this job may not go there, which tells nothing of the host
             lane.barred = failure
             return
+        if failure and failure.cause.passes and lane.job.settings.is_errand:
+            lane.barred = failure
         if ask.robots_for is None:
             host.state.started_at = self._now()
         elif failure is None or not failure.cause.passes:  # one that is not to be had allows everything

@@ -23,6 +23,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     profile: Profile = Profile()
     schedule: Schedule | None = None
     following: Following = Following()
+    cluster: str | None = None  # the broker's address, less its password
+
+    @property
+    def is_errand(self) -> bool:
+        """One page for a caller who is waiting: it has one attempt and no folder, and is nobody else's to see."""
+        return not self.out
 
 
 class Job(Struct, kw_only=True):
@@ -94,6 +100,11 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def listed(self) -> str:
         return self.owner or self.url
+
+    @property
+    def ticket(self) -> str:
+        """Tells it from every other item that is out at the same time."""
+        return f"{self.job}.{self.cycle}.{self.position}.{self.run}.{self.turn}.{self.attempts}.{self.strikes}"
 
 
 class Wait(Struct, frozen=True, omit_defaults=True):

@@ -12,15 +12,17 @@ import trio
 from crawler.children.spawn import dismiss_early
 from crawler.engine.supervisor import Supervisor
 from crawler.export.folder import heal, write_page
-from crawler.model.errors import CrawlerError
+from crawler.model.errors import BadInput, CrawlerError
 from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
 from crawler.model.visit import Progress, Request
+from crawler.model.worker import Worker
 from crawler.net.client import open_client
 from crawler.notify import send
 from crawler.operations.lists import gather_list
+from crawler.operations.submit import NO_CLUSTER
 from crawler.store.flight import open_flight_log
 from crawler.store.lock import Lock
 from crawler.store.queue import first_item
@@ -37,24 +39,52 @@ _LIST_SECONDS = 1800
 async def open_crawl(
     store: Store, lock: Lock, jobs: Sequence[Job] | None, *, tabs: int | None = None, cluster: str | None = None
 ) -> AsyncIterator[Supervisor]:
-    """A supervisor for the caller to run. With None for `jobs` it takes on every job and lasts, and needs `tabs`."""
+    """A supervisor for the caller to run. With None for `jobs` it takes on every job and lasts, and needs `tabs`.
+
+    Visits go to `cluster`, or else to the cluster that the jobs name, or else to a browser on this machine.
+    """
 
     async def heal_folder(job: Job) -> None:
-        if job.settings.out:
+        if not job.settings.is_errand:
             await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
 
+    def hear_of_workers(workers: list[Worker]) -> None:
+        supervisor.hear_of_workers(workers)
+        lock.announce_workers(workers)
+
+    cluster = _cluster_of(jobs or (), cluster)
     lock.announce(job.id for job in jobs or ())
-    with open_flight_log(store.path) as flight_log:
-        async with open_client() as client, open_visitor(client) as visitor, trio.open_nursery() as nursery:
-            supervisor = Supervisor(
-                store, jobs, visitor=visitor, flight_log=flight_log, publish=_publish, heal=heal_folder, reread=_reread,
-                send=functools.partial(send, client), tabs=tabs, announce=lock.announce,
-            )  # fmt: skip
+    async with contextlib.AsyncExitStack() as stack:
+        flight_log = stack.enter_context(open_flight_log(store.path))
+        client = await stack.enter_async_context(open_client())
+        supervise = functools.partial(
+            Supervisor, store, jobs, flight_log=flight_log, publish=_publish, heal=heal_folder, reread=_reread,
+            send=functools.partial(send, client), tabs=tabs, announce=lock.announce,
+        )  # fmt: skip
+        if cluster:
+            from crawler.cluster.visitor import open_cluster  # its client is slow to import
+
+            await trio.to_thread.run_sync(dismiss_early)
+            opening = open_cluster(cluster, on_workers=hear_of_workers, in_flight=bool(flight_log.read()))
+            fleet = await stack.enter_async_context(opening)
+            supervisor = supervise(visitor=fleet, acknowledge=fleet.committed)
+            hear_of_workers([])
+        else:
+            visitor = await stack.enter_async_context(open_visitor(client))
+            supervisor = supervise(visitor=visitor)
+            nursery = await stack.enter_async_context(trio.open_nursery())
+            stack.callback(nursery.cancel_scope.cancel)
             heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())
             nursery.start_soon(_warm, visitor, supervisor, next(filter(None, heads), None))
             nursery.start_soon(_rest_readers, visitor, supervisor)
-            yield supervisor
-            nursery.cancel_scope.cancel()
+        yield supervisor
+
+
+def _cluster_of(jobs: Sequence[Job], given: str | None) -> str | None:
+    stored = {job.settings.cluster for job in jobs if job.settings.schedule or not job.finished}
+    if given is None and len(stored) > 1:
+        raise BadInput("These jobs do not all use the same cluster. Name one job, or give --cluster for all of them.")
+    return next(iter(stored), None) if given is None else given if given != NO_CLUSTER else None
 
 
 async def _warm(visitor: LocalVisitor, supervisor: Supervisor, item: Item | None) -> None:
@@ -94,10 +124,11 @@ async def _reread(job: Job) -> Sequence[str] | None:
 
 async def _publish(job: Job, record: Record) -> None:
     entry = record.entry
-    if not job.settings.out:  # an errand, whose caller takes the record
+    if job.settings.is_errand:
         return
     if entry.outcome == "ok":
-        await trio.to_thread.run_sync(write_page, Path(job.settings.out), record)
+        write = functools.partial(write_page, Path(job.settings.out), record)
+        await trio.to_thread.run_sync(write) if record.attachments else write()  # one file costs less than a thread
         log.debug("ok", url=without_password(entry.url))
     else:
         tell = log.warning if entry.outcome == "failed" else log.info

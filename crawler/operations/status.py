@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from crawler.model.errors import BadInput
@@ -20,8 +21,7 @@ _COUNTS = ("cycle", "cursor", "total", "ok", "failed", "skipped", "pending", "wa
 
 
 def chosen_jobs(store: Store, name: str | None) -> list[Job]:
-    """A service's one-page errands have no folder, and are nobody's to see."""
-    return [job for job in all_jobs(store) if job.settings.out] if name is None else [need_job(store, name)]
+    return [job for job in all_jobs(store) if not job.settings.is_errand] if name is None else [need_job(store, name)]
 
 
 def one_job(store: Store, name: str | None) -> Job:
@@ -60,6 +60,9 @@ def status_of(store: Store, job: Job) -> dict[str, Any]:
         "undelivered": sum(box.undelivered for box in boxes),
         "given_up": sum(box.given_up for box in boxes),
         "delivery_error": next((box.error for box in boxes if box.error), None),
+        "capped": job.cut is not None,
+        "trapped": job.trapped,
+        "workers": msgspec.to_builtins(supervisor.workers) if (supervisor := holder(store.path)) else None,
         "profile": job.settings.profile_name,
         "out": job.settings.out,
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, structs
 
+from crawler.cluster.address import check_address, public_address
 from crawler.lists import UrlList
 from crawler.lists.arguments import safe_name
 from crawler.lists.values import shown
@@ -19,6 +20,7 @@ from crawler.store.jobs import change_job, find_job
 from crawler.store.tables import Store
 
 MOST_TABS = 64
+NO_CLUSTER = "none"
 _DAY = 24 * 3600
 
 
@@ -37,6 +39,7 @@ class Options(Struct, frozen=True, kw_only=True):
     exclude: list[str] | None = None
     hosts: list[str] | None = None
     max_pages: int | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         for name, least, most in (("tabs", 1, MOST_TABS), ("delay", 0, _DAY), ("timeout", 0.1, _DAY)):
@@ -46,6 +49,8 @@ class Options(Struct, frozen=True, kw_only=True):
             parse_schedule(self.every, self.zone)
         elif self.zone is not None:
             raise BadInput("A time zone needs a schedule. Give every too.")
+        if self.cluster not in (None, NO_CLUSTER):
+            check_address(self.cluster or "")
         self._following(Following())
 
     def over(self, settings: Settings) -> Settings:
@@ -53,6 +58,8 @@ class Options(Struct, frozen=True, kw_only=True):
         given = {key: value for key, value in given.items() if key not in Following.__struct_fields__}
         if "every" in given:
             given["schedule"] = parse_schedule(given.pop("every"), given.pop("zone", None))
+        if self.cluster:
+            given["cluster"] = None if self.cluster == NO_CLUSTER else public_address(self.cluster)
         following = self._following(settings.following)
         if not following.depth and self._following(Following()) != Following():
             raise BadInput("A prefix, pattern, host or page cap is about links, and none are followed. Give depth too.")

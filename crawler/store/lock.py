@@ -11,6 +11,7 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from crawler.model.errors import CannotGoOn, translating_disk_errors
+from crawler.model.worker import Worker
 from crawler.store import codec
 
 _FILE = "supervisor"
@@ -21,18 +22,30 @@ class Holder(Struct, frozen=True):
     pid: int | None = None
     jobs: list[int] = []
     serves: bool = False  # it runs whatever jobs the store comes to have
+    workers: list[Worker] | None = None
 
 
 class Lock:
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self.serves = False
+        self._jobs: list[int] = []
+        self._workers: list[Worker] | None = None
         self._path = path
         self._file = file
 
     def announce(self, jobs: Iterable[int]) -> None:
         """Tell other commands which jobs are running."""
+        self._jobs = list(jobs)
+        self._write()
+
+    def announce_workers(self, workers: list[Worker]) -> None:
+        self._workers = workers
+        self._write()
+
+    def _write(self) -> None:
+        said = codec.encode(Holder(os.getpid(), self._jobs, self.serves, self._workers))
         with translating_disk_errors(self._path):
-            os.pwrite(self._file.fileno(), codec.encode(Holder(os.getpid(), list(jobs), self.serves)) + b"\n", 0)
+            os.pwrite(self._file.fileno(), said + b"\n", 0)
 
 
 @contextlib.contextmanager
