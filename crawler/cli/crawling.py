@@ -14,14 +14,15 @@ from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
 from crawler.lists import UrlList, parse_url
 from crawler.model.profile import Profile
-from crawler.operations.crawl import get_page
 from crawler.operations.handover import supervision
 from crawler.operations.lists import gather_list
+from crawler.operations.one_page import get_page
 from crawler.operations.status import chosen_jobs, one_job
 from crawler.operations.submit import Options, check_name, submit, unpause
 from crawler.profiles import load_profile
 from crawler.store.cycles import retry_failed
-from crawler.store.tables import make_folder, open_store
+from crawler.store.logins import all_logins
+from crawler.store.tables import DATA_FILE, make_folder, open_store
 
 _UNUSABLE_SHOWN = 100
 
@@ -160,8 +161,12 @@ def retry(
         return run_jobs(opened, lock, [unpause(opened, chosen, options)], cluster=cluster)
 
 
-def get(url: str, /, *, profile: str = "article", timeout: float = 30, json: Json = False) -> int:
+def get(
+    url: str, /, *, profile: str = "article", timeout: float = 30, json: Json = False, store: StorePath = DEFAULT_STORE
+) -> int:
     """Print one page as Markdown, with no store. It makes one attempt, and does not read robots.txt.
+
+    The store is read only for the login that a profile names.
 
     Parameters
     ----------
@@ -175,4 +180,8 @@ def get(url: str, /, *, profile: str = "article", timeout: float = 30, json: Jso
     set_up_logs("lines")
     Options(timeout=timeout)
     address, (_, chosen) = parse_url(url), load_profile(profile)
-    return print_record(trio.run(lambda: get_page(address, chosen, timeout=timeout)), json=json)
+    logins = {}
+    if chosen.logins and (store / DATA_FILE).exists():
+        with open_store(store) as opened:
+            logins = all_logins(opened)
+    return print_record(trio.run(lambda: get_page(address, chosen, timeout=timeout, logins=logins)), json=json)

@@ -15,7 +15,7 @@ from crawler.cli.options import DEFAULT_STORE, StorePath
 from crawler.cli.terminal import counted, write_line
 from crawler.model.errors import CannotGoOn, CrawlerError
 from crawler.model.profile import Profile
-from crawler.operations.crawl import get_page
+from crawler.operations.one_page import get_page
 from crawler.store.jobs import all_jobs
 from crawler.store.lock import holder
 from crawler.store.tables import DATA_FILE, open_store

@@ -53,7 +53,9 @@ class Committer:
         Setbacks, holds and cookies go at once, and take no results with them: a kill must not forget a Retry-After,
         nor a cookie that has made its forerunner worthless.
         """
-        full = short or len(self._results) >= CHUNK_SIZE or self.deadline <= trio.current_time()
+        # A lapse holds all that its host has queued, and would throw away the results that were not committed with it.
+        lapsed = any(isinstance(setback, Lapsed) for setback in self._setbacks)
+        full = short or lapsed or len(self._results) >= CHUNK_SIZE or self.deadline <= trio.current_time()
         results = [result for _, result in self._results[: CHUNK_SIZE if full else 0]]
         if not (results or self._setbacks or self._logins or self._urgent or (short and self._hosts)):
             return None

@@ -14,6 +14,7 @@ from crawler.engine.host import Host
 from crawler.engine.outage import SILENCE
 from crawler.engine.retries import next_attempt
 from crawler.engine.steps import CUT_SHORT, Steps
+from crawler.logins.lapse import came_before_acting
 from crawler.model.checkpoint import Checkpoint
 from crawler.model.failure import DOUBLE, Cause, Failure
 from crawler.model.job import Item, Job
@@ -23,7 +24,7 @@ from crawler.net.robots import Robots
 from crawler.store.chunk import Lapsed, Settled, Stepped
 from crawler.store.found import doubles, lead_to
 from crawler.store.logins import login_for
-from crawler.store.runs import note_intent
+from crawler.store.runs import note_intent, withdraw_intent
 from crawler.store.tables import Store
 
 log = structlog.get_logger()
@@ -74,6 +75,9 @@ class Visits:
             if checkpoint.once and not await trio.to_thread.run_sync(note_intent, self._store, item):
                 return self.hand_in(item, None)
             result = await self._visitor.visit(request, stages)
+            if (once := checkpoint.once) and result.failure and came_before_acting(result.failure):
+                await trio.to_thread.run_sync(withdraw_intent, self._store, item)
+                once = False
         finally:
             self._committer.remember(load.host)
             stages.ended()
@@ -87,7 +91,7 @@ class Visits:
             self._hear(load.host, request, failure, whole_host=False)
         if request.scope and not failure and result.final_url and doubles(self._store, job, item, result.final_url):
             result = Result(final_url=result.final_url, status=result.status, failure=DOUBLE)
-        is_final = checkpoint.once or (job.settings.is_errand and not (failure and failure.cause is Cause.CRASH))
+        is_final = once or (job.settings.is_errand and not (failure and failure.cause is Cause.CRASH))
         if is_final or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
         return None
@@ -121,6 +125,7 @@ class Visits:
             login=login,
             timeout=job.settings.timeout,
             session=f"{self._session}.{item.job}.{item.cycle}{again}",
+            once=checkpoint.once,
             ticket=item.ticket,
         )
 

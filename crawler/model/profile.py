@@ -72,6 +72,10 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Whether every item begins with a visit of its own URL that is safe to repeat, and so needs no checkpoint."""
         return opens_with_visit(self.steps)
 
+    @property
+    def logins(self) -> list[LoginRule]:
+        return [rule for profile in (self, *map(self.for_host, self.hosts)) if (rule := profile.login)]
+
     def with_settings(self, settings: Settings) -> Self:
         """This profile with `settings` laid over it. An empty header takes back an inherited one."""
         both = merged(msgspec.to_builtins(self), settings)

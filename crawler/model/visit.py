@@ -46,6 +46,7 @@ class Request(Struct, frozen=True, kw_only=True):
     profile: Profile = Profile()  # with this host's overrides applied
     timeout: float = 30.0
     session: str = ""  # visits share an HTTP cache only within one session
+    once: bool = False  # it is not safe to repeat
     ticket: str = ""  # by which the visitor is told that the outcome has been committed
 
     @property

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import time
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from crawler.engine.supervisor import Supervisor
 from crawler.export.folder import heal, write_page
 from crawler.model.errors import BadInput, CrawlerError
 from crawler.model.job import STEP_LANE, Item, Job
-from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
-from crawler.model.visit import Progress, Request
+from crawler.model.visit import Request
 from crawler.model.worker import Worker
 from crawler.net.client import open_client
 from crawler.notify import send
@@ -133,12 +131,3 @@ async def _publish(job: Job, record: Record) -> None:
     else:
         tell = log.warning if entry.outcome == "failed" else log.info
         tell(entry.outcome, url=without_password(entry.url), cause=str(entry.cause), error=entry.error)
-
-
-async def get_page(url: str, profile: Profile, *, timeout: float) -> Record:
-    """One visit, with no store."""
-    profile = profile.for_host(hostname_of(url))
-    request = Request(url=url, listed=url, profile=profile, fields=profile.fields, timeout=timeout)
-    async with open_client() as client, open_visitor(client) as visitor:
-        result = await visitor.visit(request, Progress())
-    return Record.of(url, result, cycle=1, now=time.time())

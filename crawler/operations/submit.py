@@ -17,6 +17,7 @@ from crawler.model.schedule import parse_schedule
 from crawler.model.scope import Following
 from crawler.store.cycles import import_list
 from crawler.store.jobs import change_job, find_job
+from crawler.store.logins import all_logins
 from crawler.store.tables import Store
 
 MOST_TABS = 64
@@ -106,6 +107,9 @@ def submit(
     keeps = under_way and profile is not None and profile[1] != settings.profile
     if profile and not keeps:
         settings = structs.replace(settings, profile_name=profile[0], profile=profile[1])
+    for rule in settings.profile.logins:
+        if rule.name not in all_logins(store):
+            raise rule.missing()
     job = import_list(
         store,
         name=name,

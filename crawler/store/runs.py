@@ -86,6 +86,13 @@ def note_intent(store: Store, item: Item) -> bool:
         return True
 
 
+def withdraw_intent(store: Store, item: Item) -> None:
+    """The visit has turned out to do nothing, so it may be made again."""
+    with store.write() as txn:
+        if (job := find_by_id(txn, item.job)) and is_current(txn, job, item):
+            put_run(txn, item, replace(get_run(txn, item), begun=False))
+
+
 def keep_page(txn: Transaction, item: Item, page: Record) -> None:
     """Hold the page that will be the item's content until its workflow ends."""
     txn.put("runs", item_key(item) + _PAGE, codec.compress(msgspec.msgpack.encode(page)))

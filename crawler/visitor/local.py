@@ -88,7 +88,7 @@ class LocalVisitor:
         if refusal := await self._routes.refusal(request.url, route):
             return Loaded(failure=refusal)
         loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
-        if loaded.failure == DISTURBED:  # that tab is thrown away
+        if loaded.failure == DISTURBED and not request.once:  # that tab is thrown away
             request = _less_time(request, loaded.seconds)
             loaded = await self._browser.load(self._load_for(request, route), progress, may_follow)
         if loaded.failure == _MOVED:  # a public page must not run on a tab that can reach private addresses

@@ -24,7 +24,7 @@ def sign_in(crawler, web, page):
 
 def test_a_lapse_holds_one_host_until_a_new_login(crawler, web, page, start, approvals, sign_in):
     def orders(visit):
-        lapsed = visit.host.startswith("127.0.0.1:")
+        lapsed = visit.host.startswith("127.0.0.1:") and visit.path != "/orders/0"
         return SIGN_IN if lapsed and visit.headers["cookie"] != "sid=new" else page(ACCOUNT + visit.headers["cookie"])
 
     web.pages["/orders/*"] = orders
@@ -32,11 +32,11 @@ def test_a_lapse_holds_one_host_until_a_new_login(crawler, web, page, start, app
     supervisor = start(LOGIN, [web.url(f"/orders/{n}", host) for host in (0, 1) for n in range(3)], "--tabs", "1")
     [question] = approvals(1)
     assert f"crawler login shop {web.url('')}" in question["ask"]
-    wait_for(lambda: len(list(crawler.folder.glob("out/**/*.md"))) == 3)
+    wait_for(lambda: len(list(crawler.folder.glob("out/**/*.md"))) == 4)
     sign_in("new")
     assert supervisor.wait(60) == 0
     cookies = [record["markdown"].rpartition("sid=")[2].strip() for record in crawler.records()]
-    assert cookies == ["new", "new", "new", "old", "old", "old"]
+    assert cookies == ["old", "new", "new", "old", "old", "old"]
     assert not any("password" in path.read_text() for path in crawler.folder.glob("out/**/*.md"))
 
 
@@ -56,3 +56,16 @@ def test_a_renewed_cookie_outlives_the_browser_and_no_other_job_sees_it(crawler,
         assert start(LOGIN, [web.url("/other")], "--job", "other").wait(60) == 0
     sent = [visit.headers["cookie"] for visit in web.log if visit.path in web.pages]
     assert sent == ["sid=imported", "sid=renewed", "sid=renewed", "sid=imported"]
+
+
+def test_once_steps_that_meet_a_sign_in_page_are_held_and_then_act_once(crawler, web, page, start, approvals, sign_in):
+    form = page(f"{ACCOUNT}<form method=post action=/sent><button>Send</button></form>")
+    web.pages["/form/*"] = lambda visit: form if visit.headers["cookie"] == "sid=new" else SIGN_IN
+    web.pages["/sent"] = page(ACCOUNT)
+    sign_in("old")
+    steps = 'steps = [{ do = "visit", once = true, actions = [{ click = "button" }] }]'
+    supervisor = start(LOGIN + steps, [web.url(f"/form/{n}") for n in range(4)])
+    assert "has lapsed on" in approvals(1)[0]["ask"]
+    sign_in("new")
+    assert supervisor.wait(60) == 0
+    assert [visit.path for visit in web.log if visit.method == "POST"] == ["/sent"] * 4
