@@ -92,12 +92,15 @@ def start(
     urls = gather_list(lists, chosen[1] if chosen else Profile())
     _report_list(urls)
     make_folder(store)
-    with supervision(store) as lock, open_store(store, "create") as opened:
-        submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
-        del urls  # a million of them would stay in memory for the whole run
+    with supervision(store) as lock:
+        # LMDB keeps the buffers of its largest transaction until it is closed, so the run opens the store anew.
+        with open_store(store, "create") as opened:
+            submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
+            del urls
         if submitted.kept_profile:
             tell("The job is in the middle of a cycle, which it finishes with the profile that it began with.")
-        return run_jobs(opened, lock, [submitted.job], cluster=cluster)
+        with open_store(store, "write") as opened:
+            return run_jobs(opened, lock, [submitted.job], cluster=cluster)
 
 
 def _report_list(urls: UrlList) -> None:

@@ -30,6 +30,7 @@ from crawler.visitor.local import LocalVisitor, open_visitor
 log = structlog.get_logger()
 
 _REST_SECONDS = 30
+_SHED_SECONDS = 1
 _LIST_SECONDS = 1800
 
 
@@ -70,12 +71,14 @@ async def open_crawl(
         else:
             visitor = await stack.enter_async_context(open_visitor(client))
             supervisor = supervise(visitor=visitor)
-            nursery = await stack.enter_async_context(trio.open_nursery())
-            stack.callback(nursery.cancel_scope.cancel)
-            heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())
-            nursery.start_soon(_warm, visitor, supervisor, next(filter(None, heads), None))
-            nursery.start_soon(_rest_readers, visitor, supervisor)
-        yield supervisor
+        async with trio.open_nursery() as nursery:
+            if not cluster:
+                heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())
+                nursery.start_soon(_warm, visitor, supervisor, next(filter(None, heads), None))
+                nursery.start_soon(_rest_readers, visitor, supervisor)
+            nursery.start_soon(_shed_memory, store)
+            yield supervisor
+            nursery.cancel_scope.cancel()
 
 
 def _cluster_of(jobs: Sequence[Job], given: str | None) -> str | None:
@@ -100,6 +103,12 @@ async def _rest_readers(visitor: LocalVisitor, supervisor: Supervisor) -> None:
         await trio.sleep(_REST_SECONDS)
         if not any(job.pending for job in supervisor.frontier.jobs.values()):
             await visitor.readers.close()
+
+
+async def _shed_memory(store: Store) -> None:
+    while True:
+        await trio.sleep(_SHED_SECONDS)
+        store.shed()
 
 
 async def _reread(job: Job) -> Sequence[str] | None:

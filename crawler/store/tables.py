@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, get_args
@@ -77,22 +78,41 @@ class Store:
         self.path = path
         self._env = env
         self._tables = {name: env.open_db(name.encode(), create=False) for name in TABLES}
+        self._users = 0
+        self._counting = threading.Lock()
+
+    @contextlib.contextmanager
+    def _in_use(self, path: Path) -> Iterator[None]:
+        with self._counting:
+            self._users += 1
+        try:
+            with _translating(path):
+                yield
+        finally:
+            with self._counting:
+                self._users -= 1
+
+    def shed(self) -> None:
+        """Map the file anew, unless it is in use. Each page that was ever read would count as our memory for good."""
+        with self._counting, _translating(self.path):
+            if not self._users:
+                self._env.set_mapsize(MAP_SIZE)
 
     @contextlib.contextmanager
     def read(self) -> Iterator[Transaction]:
-        with _translating(self.path), self._env.begin() as txn:
+        with self._in_use(self.path), self._env.begin() as txn:
             yield Transaction(txn, self._tables)
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Transaction]:
-        with _translating(self.path):
+        with self._in_use(self.path):
             self._env.reader_check()  # a killed reader would keep every old page from being used again
             with self._env.begin(write=True) as txn:
                 yield Transaction(txn, self._tables)
 
     def copy_to(self, folder: Path) -> None:
         """Write a consistent, compact copy into the empty `folder`."""
-        with _translating(folder):
+        with self._in_use(folder):
             self._env.copy(str(folder), compact=True)
 
 
