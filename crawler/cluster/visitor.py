@@ -108,9 +108,8 @@ class ClusterVisitor:
                 await visit.ended.wait()
             finally:
                 self._end(visit, visit.result)
-                ticket = getattr(request, "ticket", "")
-                if visit.result and visit.entry and ticket and stream == VISITS:
-                    self._uncommitted[ticket] = visit.entry
+                if visit.result and visit.entry and request.ticket and stream == VISITS:
+                    self._uncommitted[request.ticket] = visit.entry
                 else:
                     self._acknowledge(stream, [visit.entry])
             if visit.result:
