@@ -33,5 +33,6 @@ export const causeName = (cause) => (Object.hasOwn(NAMES, cause) ? NAMES[cause] 
 
 export function outcomePill({ outcome, cause }) {
   if (outcome === "ok") return pill("good", "OK");
-  return cause ? pill(outcome === "failed" ? "bad" : "plain", causeName(cause)) : pill("plain", "Pending");
+  if (outcome === "pending") return pill("plain", "Pending");
+  return pill(outcome === "failed" ? "bad" : "plain", causeName(cause));
 }

@@ -61,15 +61,21 @@ function operationEntry({ path, method, summary, description, parameters = [], r
     [pill(TONES[method] ?? "warn", method.toUpperCase()), h("code", {}, path), h("span", { class: "muted" }, summary)],
     prose(description),
     parameters.length > 0 && table(["Parameter", "Type", "Meaning"], parameters.map(parameter)),
-    requestBody && table(["Request body"], row(bodies(requestBody.content))),
+    Object.entries(requestBody?.content ?? {}).map(([type, { schema }]) => [
+      h("p", { class: "muted" }, `Body: ${type}`),
+      schema && shapeOf(schema),
+    ]),
     table(["Status", "Meaning", "Body"], Object.entries(responses).map(answer)),
   );
 }
 
 function schemaEntry([name, schema]) {
-  const rows = Object.entries(schema.properties ?? {}).map(([key, one]) => valueRow(key, one, schema.required?.includes(key)));
-  const body = rows.length ? table(["Key", "Type", "Meaning"], rows) : h("p", {}, typeOf(schema));
-  return entry(`shape-${name}`, h("code", {}, name), prose(schema.description), body);
+  return entry(`shape-${name}`, h("code", {}, name), shapeOf(schema));
+}
+
+function shapeOf({ properties, required = [], description, ...rest }) {
+  const rows = Object.entries(properties ?? {}).map(([key, one]) => valueRow(key, one, required.includes(key)));
+  return [prose(description), properties ? table(["Key", "Type", "Meaning"], rows) : h("p", {}, typeOf(rest))];
 }
 
 const row = (...cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)));
@@ -77,7 +83,8 @@ const row = (...cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)));
 function valueRow(name, schema, required, place) {
   const notes = [place, required && "required", schema.default != null && `default ${JSON.stringify(schema.default)}`];
   const note = h("div", { class: "muted small" }, notes.filter(Boolean).join(", "));
-  return row([h("code", {}, name), note], typeOf(schema), renderInline(schema.description ?? ""));
+  const meaning = [schema, ...(schema.anyOf ?? [])].find((one) => one.description)?.description;
+  return row([h("code", {}, name), note], typeOf(schema), renderInline(meaning ?? ""));
 }
 
 function typeOf(schema = {}) {
