@@ -47,7 +47,8 @@ class Served:
 
     def stop(self) -> int:
         self.process.terminate()
-        status: int = self.process.wait(60)
+        self.process.wait(60)
+        status: int = self.process.returncode
         return status
 
     def get(self, path: str, **query: Any) -> Any:
