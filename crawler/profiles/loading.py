@@ -31,7 +31,7 @@ def profile_text(name_or_path: str) -> str:
     """The TOML of a valid profile. A built-in one is followed by the keys that it leaves unset, as comments."""
     path, text, _ = _load(name_or_path)
     if path in _built_in().values():
-        own = {line.partition(" = ")[0] for line in text.splitlines() if line}
+        own = {line.partition(" = ")[0].partition(".")[0] for line in text.splitlines() if line}
         hints = (_HERE / "starter.toml").read_text(encoding="utf-8").splitlines()
         text += "\n" + "\n".join(line for line in hints if line.removeprefix("# ").partition(" = ")[0] not in own)
     return text.rstrip("\n") + "\n"

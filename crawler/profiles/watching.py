@@ -9,7 +9,6 @@ from crawler.model.watch import Alert, WatchRules
 from crawler.profiles import names
 from crawler.profiles.meanings import understood
 from crawler.profiles.mistakes import KeyPath, Mistake, listed, printable, quoted, suggestion
-from crawler.watch.rules import fields_of
 
 LONGEST_SECOND_LOOK = 3600
 MOST_RULES = 200  # of each kind
@@ -17,6 +16,10 @@ MOST_RULES = 200  # of each kind
 
 def check_watching(profile: Profile) -> None:
     """Raises Mistake."""
+    if profile.watch == WatchRules() and not profile.hosts:
+        return
+    from crawler.watch.rules import fields_of  # most profiles are loaded without it
+
     by_host = {host: profile.for_host(host) for host in profile.hosts}
     if all(each.watch == WatchRules() for each in (profile, *by_host.values())):
         return

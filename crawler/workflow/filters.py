@@ -102,7 +102,8 @@ def _bounded(name: str, function: Function) -> Function:
             return None
         if name not in ("length", "default", "first", "last"):
             as_data([value, others, options])
-        first = [context if passed.name == "context" else context.environment] if passed else []
+        wanted = {"context": context, "eval_context": context.eval_ctx, "environment": context.environment}
+        first = [wanted[passed.name]] if passed else []
         result = function(*first, value, *others, **options)
         if isinstance(result, Iterator):
             return [as_data(None if isinstance(item, Undefined) else item) for item in result]

@@ -56,6 +56,10 @@ def test_an_expression_gives_data(source, value):
     assert expression(source).value(NAMES) == value
 
 
+def test_a_filtered_list_can_be_made_a_list_again():
+    assert expression("[1, 2, 3] | select('gt', 1) | list == [2, 3]").holds({})
+
+
 def test_a_template_prints_prices_and_never_evaluates_a_value():
     text = template("{{ new.price }} {{ new.title }} {{ gone }} {{ 6 / 2 }} {#a}{{ '!' if gone }}").text(NAMES)
     assert text == "9.50 EUR {{ 7 * 7 }} null 3 {#a}"
