@@ -1,18 +1,21 @@
 """A store for long reads that their caller may want to stop."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from crawler.store.tables import Store, Transaction
 
 
 class Interruptible(Store):
-    """`tick` is called before each read transaction, and stops the work by raising."""
+    """For reading only. `tick` is called before each transaction, and stops the work by raising."""
 
     def __init__(self, store: Store, tick: Callable[[], None]) -> None:
-        vars(self).update(vars(store))
+        self.path = store.path
+        self._store = store
         self._tick = tick
 
-    def read(self) -> contextlib.AbstractContextManager[Transaction]:  # type: ignore[override]
+    @contextlib.contextmanager
+    def read(self) -> Iterator[Transaction]:
         self._tick()
-        return super().read()
+        with self._store.read() as txn:
+            yield txn
