@@ -32,7 +32,8 @@ def _crawl(command: Command, urls: list[str], *options: str) -> tuple[float, flo
     seconds = sum(supervisor.cpu_times()[:2])
     if supervisor.wait():
         raise RuntimeError(f"the crawl failed: {command.log}")
-    times = sorted(path.stat().st_mtime for path in (command.folder / "out").rglob("*.md"))
+    # A file's time of modification is set to its page's, whereas this one says when it was written.
+    times = sorted(path.stat().st_ctime for path in (command.folder / "out").rglob("*.md"))
     if len(times) != len(urls):
         raise RuntimeError(f"there are {len(times)} files for {len(urls)} pages")
     times = times[len(times) // 10 :]

@@ -10,7 +10,7 @@ import secrets
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import structlog
 import trio
@@ -54,6 +54,14 @@ def inbox_of(name: str) -> str:
     return f"crawler:{VERSION}:inbox:{name}"
 
 
+class _Batched(NamedTuple):
+    """What coredis reads of each command in a batch."""
+
+    name: bytes
+    serialized_arguments: Command
+    decode: bool = False
+
+
 class Connection:
     """coredis's client would send a command again by itself, and hide from us that the broker had gone."""
 
@@ -64,9 +72,13 @@ class Connection:
         return await self._connection.create_request(command[0].encode(), *command[1:])
 
     async def call_all(self, commands: list[Command]) -> list[Any]:
-        """In one round trip."""
-        requests = [self._connection.create_request(name.encode(), *arguments) for name, *arguments in commands]
-        return [await request for request in requests]
+        """In one round trip. Single requests would each cost coredis a turn of the event loop."""
+        batch: list[Any] = [_Batched(command[0].encode(), command[1:]) for command in commands]
+        replies = await self._connection.create_request_batch(batch)
+        for reply in replies:
+            if isinstance(reply, BaseException):
+                raise reply
+        return replies
 
     async def take(self, stream: str, consumer: str, count: int, *options: str) -> list[tuple[bytes, list[bytes]]]:
         """New entries, or none after a beat."""
@@ -117,6 +129,7 @@ class Line:
         while True:
             try:
                 async with self._connect() as connection, trio.open_nursery() as nursery:
+                    await connection.call("DEL", self._inbox)  # it may hold letters that we read, and had yet to delete
                     for stream in (VISITS, ASKS, self._inbox):
                         with contextlib.suppress(StreamDuplicateConsumerGroupError):
                             await connection.call_all(

@@ -175,8 +175,9 @@ class ClusterVisitor:
                 ]
             )
             now = trio.current_time()
-            if now > last + beats(LEASE_BEATS):  # we have been away: the silence was ours, and offers may be gone
+            if now > last + beats(LEASE_BEATS):  # we have been away, so the silence was ours
                 since = now
+            if since == now or beat % _STALE_BEATS == 0:  # offers may be gone: a broker that is full evicts keys
                 for visit in self._visits.values():
                     if not visit.peer:
                         self._offer(visit)
@@ -251,7 +252,8 @@ async def _forget_dead_consumers(connection: Connection) -> None:
     for stream in (VISITS, ASKS):
         consumers = await connection.call("XINFO", "CONSUMERS", stream, GROUP)
         dead = [c[b"name"] for c in consumers if c[b"idle"] > milliseconds(_STALE_BEATS) and not c[b"pending"]]
-        await connection.call_all([("XGROUP", "DELCONSUMER", stream, GROUP, name) for name in dead])
+        for name in dead:
+            await connection.call("XGROUP", "DELCONSUMER", stream, GROUP, name)
 
 
 @contextlib.asynccontextmanager

@@ -18,7 +18,6 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.page import Content
 from crawler.model.visit import Login, Progress, Request, Result
 
-
 # coredis leaves the in-memory queues of a connection that failed to open to the garbage collector.
 pytestmark = pytest.mark.filterwarnings("ignore:Unclosed <MemoryObject:ResourceWarning")
 
@@ -344,7 +343,8 @@ def test_a_letter_that_unpacks_past_the_limit_is_refused(monkeypatch):
 async def refusal_of(url):
     with trio.fail_after(30), pytest.raises(BaseExceptionGroup) as caught:
         await Lender(url, Tabs(), tabs=1).run()
-    assert isinstance(error := CrawlerError.first_of(caught.value), CannotGoOn)
+    error = CrawlerError.first_of(caught.value)
+    assert isinstance(error, CannotGoOn)
     return str(error)
 
 
