@@ -86,7 +86,7 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=installed_browser())
-        page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
         stage(service, Sites(web))
         page.goto(f"{service.url}/#token={service.token}")
         page.get_by_text("3 of 3 busy").wait_for()

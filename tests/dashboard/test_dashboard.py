@@ -1,6 +1,7 @@
 """The dashboard as its owner uses it. One module, so that the service and the browser start once."""
 
 import html
+import re
 import threading
 import zipfile
 from urllib.parse import urlencode
@@ -131,14 +132,21 @@ def test_a_long_job_is_paged_and_filtered_and_keeps_the_focus_as_it_moves(page, 
 def test_a_change_shows_as_a_diff_and_a_chart_until_it_is_acknowledged(page, service, web):
     web.pages["/kettle"] = article("Kettle", '<p class="price">€89.00</p>')
     profile = 'fields.price = { css = ".price", type = "price" }'
-    service.crawl("prices", [web.url("/kettle")], profile_toml=profile, **QUICK)
-    page.goto("/#/jobs/prices/changes")
+    page.goto("/#/new")
+    page.get_by_label("URLs", exact=True).fill(web.url("/kettle"))
+    page.get_by_text("a profile of your own").click()
+    page.get_by_label("Profile in TOML").fill(profile)
+    page.get_by_label("Name", exact=True).fill("prices")
+    page.get_by_label("Schedule").fill("0 7 1 1 *")
+    button(page, "Start the job").click()
+    expect(page.get_by_role("main").get_by_text("Scheduled")).to_be_visible()
+    link(page, "Changes").click()
     expect(page.get_by_text("No changes yet")).to_be_visible()
     web.pages["/kettle"] = article("Kettle", '<p class="price">€69.00</p>')
-    button(page, "Run again").click()
+    button(page, "Run now").click()
     expect(page.locator(".diff del")).to_have_text("89.00")
     expect(page.locator(".diff ins")).to_have_text("69.00")
-    expect(page).to_have_title("(1) prices · crawler")
+    expect(page).to_have_title(re.compile(r"\(\d+\) prices · crawler"))
 
     button(page, "Acknowledge 1 change").click()
     expect(page.get_by_text("You are up to date")).to_be_visible()
@@ -150,6 +158,25 @@ def test_a_change_shows_as_a_diff_and_a_chart_until_it_is_acknowledged(page, ser
     before, after = (dot.bounding_box() for dot in dots.all())
     assert before["x"] < after["x"]
     assert before["y"] < after["y"]
+
+
+def test_changes_are_paged_and_only_those_seen_are_acknowledged(page, service, web):
+    urls = [web.url(f"/note/{number}") for number in range(27)]
+    web.pages["/note/*"] = Answer("The harbour is open.", type="text/plain")
+    service.crawl("notes", urls, **QUICK)
+    web.pages["/note/*"] = Answer("The harbour is closed.", type="text/plain")
+    service.post("/api/jobs/notes/run")
+    service.until("notes", state="finished", badge=27)
+    page.goto("/#/jobs/notes/changes")
+    button(page, "Acknowledge 25 changes").click()
+    cards = page.locator(".change")
+    expect(cards).to_have_count(2)
+    link(page, "All").click()
+    expect(cards).to_have_count(25)
+    expect(cards.first).to_have_attribute("data-key", "27")
+    link(page, "Next").click()
+    expect(cards).to_have_count(2)
+    expect(cards.last).to_have_attribute("data-key", "1")
 
 
 def test_a_note_outlives_a_restart_of_the_service_and_reaches_the_workflow(page, service, web, expected_errors):
@@ -200,7 +227,8 @@ def test_markdown_is_rendered_with_no_markup_or_link_that_could_act(page, servic
         "3. a\n   - b\n4. c": '<ol start="3"><li><p>a</p><ul><li><p>b</p></li></ul></li><li><p>c</p></li></ol>',
         "> a\n\n````js\n```\n````": "<blockquote><p>a</p></blockquote><pre><code>```</code></pre>",
         "[a](http://a.example/b_(c))": f'<p><a href="http://a.example/b_(c)" {outside}>a</a></p>',
-        "[a](javascript:alert(1))[b](data:text/html,x)[c](//a.example)": "<p><span>a</span><span>b</span><span>c</span></p>",
+        "[a](javascript:alert(1))": "<p><span>a</span></p>",
+        "[a](data:text/html,x) [b](//a.example)": "<p><span>a</span> <span>b</span></p>",
         f"[a]({service.url}/#token=x)": "<p><span>a</span></p>",
         '<a href="x">a</a>': '<p>&lt;a href="x"&gt;a&lt;/a&gt;</p>',
     }

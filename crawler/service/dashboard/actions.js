@@ -20,7 +20,11 @@ export async function order(job, verb, said, body) {
 
 export function retryButton(job) {
   const retry = () => order(job, "retry", `Trying ${plural(job.failed, "page")} again.`);
-  return button(`Retry ${plural(job.failed, "failed page")}`, retry, { symbol: "retry", tone: "primary", key: "retry" });
+  return button(`Retry ${plural(job.failed, "failed page")}`, retry, {
+    symbol: "retry",
+    tone: "primary",
+    key: "retry",
+  });
 }
 
 export function jobActions(job) {
@@ -40,7 +44,9 @@ export function jobActions(job) {
 
 function downloadMenu(job) {
   const choice = ([format, name, about]) =>
-    button([h("b", {}, name), h("span", { class: "muted small" }, about)], () => download(job, format), { key: format });
+    button([h("b", {}, name), h("span", { class: "muted small" }, about)], () => download(job, format), {
+      key: format,
+    });
   return [
     h("button", { class: "button menu-opener", popovertarget: "downloads" }, icon("download"), "Download"),
     h("div", { id: "downloads", class: "card menu", popover: true }, FORMATS.map(choice)),
@@ -56,10 +62,14 @@ async function download(job, format) {
 
 async function remove(job) {
   const answer = await confirmation(
-    `Remove ${job.job}?`,
-    "Remove the job",
+    { title: `Remove ${job.job}?`, verb: "Remove the job", tone: "bad" },
     h("p", { class: "muted" }, "Its records, changes and history are deleted. This cannot be undone."),
-    h("label", { class: "row" }, h("input", { type: "checkbox", name: "files" }), "Also delete the files that it wrote"),
+    h(
+      "label",
+      { class: "row" },
+      h("input", { type: "checkbox", name: "files" }),
+      "Also delete the files that it wrote",
+    ),
   );
   if (!answer) return;
   await request(jobPath(job.job), { method: "DELETE", query: { files: answer.has("files") } });

@@ -34,13 +34,13 @@ export function changesSection(name, signal) {
     const segments = () =>
       choices("segments", "Which changes", [
         [jobLink(name, "changes"), !all, "New"],
-        [jobLink(name, "changes", { all: 1 }), Boolean(all), "All"],
+        [jobLink(name, "changes", { all: true }), Boolean(all), "All"],
       ]);
     keepLoaded(section, nextQuery(), {
       load: (s) => (all ? newestFirst(after, s) : get(path, { after, limit: PAGE_SIZE }, s)),
       stamp: () => live.jobs.get(name)?.badge,
-      show: ({ items, next }) => [
-        h("div", { class: "row apart" }, segments(), !all && items.length > 0 && acknowledger(name, items)),
+      show: ({ items, next, latest }) => [
+        h("div", { class: "row apart" }, segments(), !all && items.length > 0 && acknowledger(name, items, latest)),
         items.length ? items.map((change) => changeCard(name, change)) : nothing(live.jobs.get(name), all),
         pager(link, after, next),
       ],
@@ -49,21 +49,27 @@ export function changesSection(name, signal) {
   return section;
 }
 
-/** Up to the last one shown, so a change that has come since stays on the badge. */
-function acknowledger(name, items) {
-  const acknowledge = () => order(live.jobs.get(name), "ack", "Acknowledged.", { up_to: items.at(-1).id });
-  const everything = () => order(live.jobs.get(name), "ack", "Acknowledged.");
+/** It names the last change that was known, so one that has come since stays on the badge. */
+function acknowledger(name, items, latest) {
+  const upTo = (id) => () => order(live.jobs.get(name), "ack", "Acknowledged.", { up_to: id });
+  const last = items.at(-1).id;
+  const number = live.jobs.get(name).badge - (latest - last); // those on earlier pages go too
+  const look = { symbol: "check", tone: "primary", key: "ack" };
   return h(
     "div",
     { class: "row" },
-    live.jobs.get(name).badge > items.length && button("Acknowledge all", everything),
-    button(`Acknowledge ${plural(items.length, "change")}`, acknowledge, { symbol: "check", tone: "primary", key: "ack" }),
+    latest > last && button("Acknowledge all", upTo(latest)),
+    button(`Acknowledge ${plural(Math.max(number, items.length), "change")}`, upTo(last), look),
   );
 }
 
 function nothing(job, all) {
   if (job.cycle === 1) {
-    return empty("bell", "No changes yet", "The first cycle is the baseline. Each later one is compared with the last.");
+    return empty(
+      "bell",
+      "No changes yet",
+      "The first cycle is the baseline. Each later one is compared with the last.",
+    );
   }
   if (all) return empty("bell", "Nothing has changed", "The pages still say what they said at first.");
   return empty("check", "You are up to date", "The changes that you have acknowledged are under All.");

@@ -8,13 +8,14 @@ import { figureList } from "./progress.js";
 const DAY = 86_400_000;
 
 /** `points` are {at, amount, label}, oldest first. An amount of null is a gap. */
-export function chart({ name, points }) {
+export function chart({ name, points }, checkedAt) {
   const known = points.filter((point) => point.amount !== null);
   const byAmount = known.toSorted((a, b) => a.amount - b.amount);
   const [lowest, highest, latest] = [byAmount[0], byAmount.at(-1), known.at(-1)];
   const ticks = ticksFor(lowest.amount, highest.amount);
   const start = points[0].at;
-  const span = (latest.at - start) * 1.08 || 1; // the latest value needs room for its step
+  const end = Math.max(latest.at, checkedAt);
+  const span = (end - start) * 1.08 || 1; // the latest value needs room for its step
   const x = (at) => (100 * (at - start)) / span;
   const y = (amount) => 100 - (100 * (amount - ticks[0])) / (ticks.at(-1) - ticks[0]);
 
@@ -35,7 +36,7 @@ export function chart({ name, points }) {
   const dots = known.map(({ at, amount, label }) =>
     svg("circle", { cx: `${x(at)}%`, cy: `${y(amount)}%`, r: 4 }, svg("title", {}, `${label}, ${moment(at)}`)),
   );
-  const times = (latest.at > start ? [start, (start + latest.at) / 2, latest.at] : [start]).map((at, index) =>
+  const times = (end > start ? [start, (start + end) / 2, end] : [start]).map((at, index) =>
     svg("text", { x: `${x(at)}%`, y: "100%", dy: 22, "text-anchor": index ? "middle" : "start" }, timeLabel(at, span)),
   );
   const meaning = `${name} over time: from ${known[0].label} to ${latest.label}`;
@@ -71,7 +72,10 @@ function ticksFor(low, high) {
 }
 
 function tickLabel(tick) {
-  return tick.toLocaleString("en", { notation: Math.abs(tick) < 1e6 ? "standard" : "compact", maximumSignificantDigits: 6 });
+  return tick.toLocaleString("en", {
+    notation: Math.abs(tick) < 1e6 ? "standard" : "compact",
+    maximumSignificantDigits: 6,
+  });
 }
 
 function timeLabel(at, span) {

@@ -6,7 +6,7 @@ import { listInput } from "./list-input.js";
 import { live, setJob } from "./live.js";
 import { keepLoaded } from "./loader.js";
 import { jobLink } from "./routes.js";
-import { heading, notice } from "./widgets.js";
+import { heading, notice, toast } from "./widgets.js";
 
 const DEFAULT_PROFILE = "article";
 
@@ -31,6 +31,7 @@ export function createView(signal) {
         ...settingsOf(form),
       });
       setJob(status);
+      if (status.unusable.length) toast(`Left out: ${status.unusable[0]}`, "bad");
       location.hash = jobLink(status.job);
     } catch (error) {
       draw(trouble, notice("bad", error.message));
@@ -45,14 +46,14 @@ export function createView(signal) {
     { class: "stack wide narrow", onsubmit },
     heading("New job", "Each page is loaded in a real browser, and comes back as Markdown and data."),
     list.element,
-    h("fieldset", {}, h("legend", {}, h("h2", {}, "Profile")), profiles),
+    h("fieldset", { class: "stack" }, h("legend", {}, h("h2", {}, "Profile")), profiles, ownProfile()),
     h(
       "div",
       { class: "options" },
       field("Name", name, "Also the name of its folder."),
       field("Schedule", h("input", { name: "every", placeholder: "Once" }), "Such as 6h, daily or 0 7 * * mon-fri."),
-      field("Depth", number("depth", 0, "0"), "How many links to follow within each site."),
-      field("Most pages", number("max_pages", 1, "Default"), "Where following links stops."),
+      field("Depth", number("depth", 0, "0"), "How many links away from the list to go."),
+      field("Most pages", number("max_pages", 1, "No limit"), "The job follows no more links once it has this many."),
     ),
     trouble,
     h("div", { class: "row" }, start, h("a", { class: "button quiet", href: "#/" }, "Cancel")),
@@ -62,9 +63,10 @@ export function createView(signal) {
 function settingsOf(form) {
   const every = form.get("every").trim();
   // A time of day means the owner's time. The service takes no zone with a duration.
-  const byClock = /^@?(hourly|daily|weekly|monthly|yearly)$/i.test(every) || /^\S+\s+[\d*]\S*(\s+\S+){3,4}$/.test(every);
+  const byClock =
+    /^@?(hourly|daily|weekly|monthly|yearly)$/i.test(every) || /^\S+\s+[\d*]\S*(\s+\S+){3,4}$/.test(every);
   return {
-    profile: form.get("profile") ?? undefined,
+    ...(form.get("own").trim() ? { profile_toml: form.get("own") } : { profile: form.get("profile") }),
     depth: Number(form.get("depth")) || undefined,
     max_pages: Number(form.get("max_pages")) || undefined,
     every: every || undefined,
@@ -83,6 +85,16 @@ function field(label, input, hint) {
   input.setAttribute("aria-describedby", `${input.id}-hint`);
   const advice = h("span", { id: `${input.id}-hint`, class: "muted small" }, hint);
   return h("div", { class: "field" }, h("label", { for: input.id }, label), input, advice);
+}
+
+function ownProfile() {
+  const placeholder = 'extends = "article"\nfields.price = { css = ".price", type = "price" }';
+  return h(
+    "details",
+    { class: "own-profile" },
+    h("summary", {}, "Use a profile of your own instead"),
+    h("textarea", { name: "own", rows: 6, spellcheck: "false", "aria-label": "Profile in TOML", placeholder }),
+  );
 }
 
 function profileChoice({ name, description }) {

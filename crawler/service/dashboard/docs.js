@@ -27,7 +27,8 @@ function reference(api) {
   );
   const groups = Map.groupBy(operations, (operation) => operation.tags?.[0] ?? "operations");
   const schemas = Object.entries(api.components?.schemas ?? {});
-  const group = (title, entries) => h("section", { class: "stack" }, h("h2", {}, title), h("div", { class: "card" }, entries));
+  const group = (title, entries) =>
+    h("section", { class: "stack" }, h("h2", {}, title), h("div", { class: "card" }, entries));
   const save = () => {
     const file = new Blob([JSON.stringify(api, null, 2)], { type: "application/json" });
     h("a", { href: URL.createObjectURL(file), download: "openapi.json" }).click();
@@ -53,7 +54,8 @@ function entry(id, summary, ...body) {
 }
 
 function operationEntry({ path, method, summary, description, parameters = [], requestBody, responses }) {
-  const bodies = (content = {}) => Object.entries(content).map(([type, { schema }]) => h("div", {}, typeOf(schema), ` (${type})`));
+  const bodies = (content = {}) =>
+    Object.entries(content).map(([type, { schema }]) => h("div", {}, typeOf(schema), ` (${type})`));
   const answer = ([status, { description: meaning, content }]) => row(h("code", {}, status), meaning, bodies(content));
   const parameter = (one) => valueRow(one.name, { description: one.description, ...one.schema }, one.required, one.in);
   return entry(
@@ -78,7 +80,12 @@ function shapeOf({ properties, required = [], description, ...rest }) {
   return [prose(description), properties ? table(["Key", "Type", "Meaning"], rows) : h("p", {}, typeOf(rest))];
 }
 
-const row = (...cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell)));
+const row = (...cells) =>
+  h(
+    "tr",
+    {},
+    cells.map((cell) => h("td", {}, cell)),
+  );
 
 function valueRow(name, schema, required, place) {
   const notes = [place, required && "required", schema.default != null && `default ${JSON.stringify(schema.default)}`];
@@ -90,7 +97,11 @@ function valueRow(name, schema, required, place) {
 function typeOf(schema = {}) {
   if (schema.$ref) {
     const name = schema.$ref.split("/").at(-1);
-    return h("a", { href: `#shape-${name}`, onclick: () => (document.getElementById(`shape-${name}`).open = true) }, name);
+    return h(
+      "a",
+      { href: `#shape-${name}`, onclick: () => (document.getElementById(`shape-${name}`).open = true) },
+      name,
+    );
   }
   const options = schema.anyOf ?? schema.oneOf;
   if (options) return options.map((option, at) => [at > 0 && " or ", typeOf(option)]);

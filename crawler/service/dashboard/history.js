@@ -9,12 +9,16 @@ import { empty, table } from "./widgets.js";
 const MOST_VERSIONS = 200;
 const MOST_CHARTS = 4;
 
-export function historyOf(all) {
+/** `checkedAt` is when the latest version was last seen to hold. */
+export function historyOf(all, checkedAt) {
   const versions = all.slice(-MOST_VERSIONS);
   if (!versions.length) return empty("bell", "No history yet", "It begins when the page first loads well.");
-  const row = ({ at, cycle, summary }) => h("tr", {}, h("td", {}, moment(at)), h("td", {}, cycle), h("td", {}, marked(summary)));
+  const row = ({ at, cycle, summary }) =>
+    h("tr", {}, h("td", {}, moment(at)), h("td", {}, cycle), h("td", {}, marked(summary)));
   return [
-    seriesOf(versions).slice(0, MOST_CHARTS).map(chart),
+    seriesOf(versions)
+      .slice(0, MOST_CHARTS)
+      .map((series) => chart(series, checkedAt)),
     h("h2", {}, all.length > versions.length ? `The last ${MOST_VERSIONS} versions` : "Versions"),
     h("div", { class: "card" }, table(["When", "Cycle", "What changed"], versions.map(row).reverse(), "versions")),
   ];

@@ -67,7 +67,7 @@ export function renderInline(text) {
     return h("code", {}, inner);
   }
 
-  for (let match; (match = tokens.exec(text)); ) {
+  for (let match; (match = tokens.exec(text));) {
     const { escaped, newline, ticks, address, entity, target, opener, closer, emphasis } = match.groups;
     made.push(text.slice(done, match.index));
     done = tokens.lastIndex;

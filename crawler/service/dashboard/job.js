@@ -9,7 +9,7 @@ import { live, watch } from "./live.js";
 import { succession } from "./loader.js";
 import { figureList, figures, legend, progressBar, scheduleOf, settled, stateOf } from "./progress.js";
 import { resultsSection } from "./results.js";
-import { currentRoute, jobLink, onQuery } from "./routes.js";
+import { currentRoute, jobLink, onQuery, rememberLink } from "./routes.js";
 import { waitsSection } from "./waits.js";
 import { badge, choices, heading, notice, pill } from "./widgets.js";
 
@@ -31,6 +31,7 @@ export function jobView(name, signal) {
   }
 
   onQuery(signal, () => {
+    rememberLink(name);
     const { section } = currentRoute();
     if (section === shown) return;
     shown = section;

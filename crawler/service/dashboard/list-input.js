@@ -56,7 +56,9 @@ export function listInput(signal, onRead) {
     const hint = "or drop one here: text, CSV, Excel, JSON, a sitemap or bookmarks";
     draw(
       foot,
-      file ? button("Clear", () => take(null), { key: "file" }) : button("Choose a file", () => picker.click(), { key: "file" }),
+      file
+        ? button("Clear", () => take(null), { key: "file" })
+        : button("Choose a file", () => picker.click(), { key: "file" }),
       file ? h("b", { class: "clipped" }, file.name) : h("span", { class: "muted small" }, hint),
     );
     changed(0);
@@ -81,7 +83,10 @@ export function listInput(signal, onRead) {
     addEventListener(type, listener, { signal });
   }
   take(null);
-  return { element: h("div", { class: "stack" }, h("h2", {}, h("label", { for: "urls" }, "URLs")), zone, verdict), read };
+  return {
+    element: h("div", { class: "stack" }, h("h2", {}, h("label", { for: "urls" }, "URLs")), zone, verdict),
+    read,
+  };
 }
 
 function summary({ urls, unusable, repeats }) {
@@ -90,6 +95,11 @@ function summary({ urls, unusable, repeats }) {
   return [
     h("p", {}, h("b", {}, plural(urls.length, "URL")), repeats > 0 && `, leaving out ${plural(repeats, "repeat")}`),
     lines.length > 0 &&
-      notice("warn", "These cannot be used, and are left out:", h("ul", {}, lines), more > 0 && `and ${count(more)} more`),
+      notice(
+        "warn",
+        "These cannot be used, and are left out:",
+        h("ul", {}, lines),
+        more > 0 && `and ${count(more)} more`,
+      ),
   ];
 }

@@ -4,6 +4,7 @@ import { get, request } from "./api.js";
 
 const FIRST_PAUSE = 250;
 const LONGEST_PAUSE = 3000;
+const LONGEST_SILENCE = 30_000; // the service writes something every ten seconds
 
 /** `connections` counts the times that we have connected. A view that has fetched something fetches it again then. */
 export const live = { jobs: new Map(), pool: null, connections: 0, lost: false };
@@ -65,7 +66,11 @@ async function readEvents(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   let kind = "";
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+  async function read() {
+    const watchdog = setTimeout(() => reader.cancel(), LONGEST_SILENCE);
+    return reader.read().finally(() => clearTimeout(watchdog));
+  }
+  for (let part = await read(); !part.done; part = await read()) {
     const lines = (rest + part.value).split("\n");
     rest = lines.pop();
     for (const line of lines) {

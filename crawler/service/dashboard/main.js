@@ -13,7 +13,7 @@ import { sidebar } from "./sidebar.js";
 import { signInView, tokenIn } from "./signin.js";
 import { applyTheme } from "./theme.js";
 import { approvalsView } from "./waits.js";
-import { empty, notice, skeleton } from "./widgets.js";
+import { empty, notice, refreshTimes, skeleton } from "./widgets.js";
 
 const main = document.getElementById("main");
 const side = document.getElementById("sidebar");
@@ -31,7 +31,11 @@ function viewOf({ area, job, section, query }) {
   if (area === "approvals") return ["approvals", "Approvals", approvalsView];
   if (area !== "jobs") return ["lost", "", () => empty("search", "Nothing is here", "Check the address.", home)];
   if (!live.jobs.has(job)) {
-    return [`gone ${job}`, job, () => empty("search", `There is no job called ${job}`, "It may have been removed.", home)];
+    return [
+      `gone ${job}`,
+      job,
+      () => empty("search", `There is no job called ${job}`, "It may have been removed.", home),
+    ];
   }
   if (section === "page") return [`page ${job} ${query.url}`, job, (signal) => pageView(job, query.url ?? "", signal)];
   return [`job ${job}`, job, (signal) => jobView(job, signal)];
@@ -61,7 +65,7 @@ function update() {
 function enter() {
   signedIn = true;
   side.hidden = false;
-  connect();
+  if (!document.hidden) connect();
   update();
 }
 
@@ -92,5 +96,6 @@ addEventListener("hashchange", () => (tokenIn(location.hash) === null ? update()
 addEventListener("token-refused", () => signedIn && askForToken("The service no longer takes this browser's token."));
 // A browser allows six connections to a host, so streams in hidden tabs would starve the one in view.
 document.addEventListener("visibilitychange", () => (document.hidden ? disconnect() : signedIn && connect()));
+setInterval(refreshTimes, 5000);
 watch(forever, update);
 begin();

@@ -17,7 +17,7 @@ export const renderMarkdown = (text) => blocks(text.split(/\r?\n/), 0);
 function blocks(lines, depth) {
   if (depth > DEEPEST) return [h("p", {}, lines.join("\n"))];
   const made = [];
-  for (let at = 0; at < lines.length; ) {
+  for (let at = 0; at < lines.length;) {
     if (!lines[at].trim()) {
       at++;
       continue;
@@ -75,10 +75,19 @@ function list(lines, from, depth) {
   const [, firstMark, start] = lines[from].match(ITEM);
   const items = [];
   let at = from;
-  for (let match; (match = lines[at]?.match(ITEM)) && match[1].at(-1) === firstMark.at(-1); ) {
+  for (let match; (match = lines[at]?.match(ITEM)) && match[1].at(-1) === firstMark.at(-1);) {
     const width = match[0].length;
     const end = endOf(lines, at + 1, (line) => !line.slice(0, width).trim());
-    items.push(h("li", {}, blocks(lines.slice(at, end).map((line) => line.slice(width)), depth + 1)));
+    items.push(
+      h(
+        "li",
+        {},
+        blocks(
+          lines.slice(at, end).map((line) => line.slice(width)),
+          depth + 1,
+        ),
+      ),
+    );
     at = end;
   }
   return [h(start ? "ol" : "ul", { start }, items), at];
@@ -92,6 +101,12 @@ function grid(lines, at) {
       .replace(/^\||(?<!\\)\|$/g, "")
       .split(/(?<!\\)\|/)
       .map((cell) => renderInline(cell.trim().replaceAll("\\|", "|")));
-  const rows = lines.slice(at + 2, end).map((line) => h("tr", {}, cells(line).map((cell) => h("td", {}, cell))));
+  const rows = lines.slice(at + 2, end).map((line) =>
+    h(
+      "tr",
+      {},
+      cells(line).map((cell) => h("td", {}, cell)),
+    ),
+  );
   return [table(cells(lines[at]), rows), end];
 }

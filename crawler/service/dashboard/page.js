@@ -8,11 +8,12 @@ import { historyOf } from "./history.js";
 import { live } from "./live.js";
 import { keepLoaded, succession } from "./loader.js";
 import { renderMarkdown } from "./markdown.js";
-import { jobLink, onQuery, pageLink } from "./routes.js";
+import { lastLinkOf, onQuery, pageLink } from "./routes.js";
 import { asNodes } from "./values.js";
 import { backLink, button, choices, empty, notice, outsideLink, toast, when } from "./widgets.js";
 
 const LONGEST_SHOWN = 300_000;
+const MOST_LINES = 10_000;
 const DETAILS = ["description", "author", "date", "language", "canonical", "final_url", "status"];
 
 export function pageView(name, url, signal) {
@@ -48,7 +49,7 @@ export function pageView(name, url, signal) {
       show: (loaded) => (loaded.part ? recordView(name, url, loaded) : notYet(loaded.record)),
     }),
   );
-  return h("div", { class: "stack" }, backLink(jobLink(name), name), body);
+  return h("div", { class: "stack" }, backLink(lastLinkOf(name), name), body);
 }
 
 function notYet({ url, absent }) {
@@ -62,15 +63,22 @@ function recordView(name, url, { record, part, versions, picture }) {
     source: () => markdownCard(record, (text) => h("pre", { class: "source" }, text)),
     fields: () => fieldsCard(record),
     screenshot: () => screenshot(picture),
-    history: () => historyOf(versions),
+    history: () => historyOf(versions, record.outcome === "ok" ? Date.parse(record.fetched_at) : 0),
   };
-  const rendered = () => markdownCard(record, (text) => h("div", { class: "prose", dir: "auto" }, renderMarkdown(text)));
+  const rendered = () =>
+    markdownCard(record, (text) => h("div", { class: "prose", dir: "auto" }, renderMarkdown(text)));
   return [
     h(
       "header",
       { class: "stack tight" },
       h("h1", { class: "title", dir: "auto" }, record.title || shortUrl(record.url)),
-      h("p", { class: "row muted" }, outcomePill(record), outsideLink(record.url, shortUrl(record.url)), "·", when(record.fetched_at)),
+      h(
+        "p",
+        { class: "row facts muted" },
+        outcomePill(record),
+        outsideLink(record.url, shortUrl(record.url)),
+        when(record.fetched_at),
+      ),
     ),
     record.error && notice(record.outcome === "failed" ? "bad" : "warn", capital(record.error)),
     record.unsettled && notice("warn", "The page was still changing when it was read, so it may be incomplete."),
@@ -83,10 +91,11 @@ function recordView(name, url, { record, part, versions, picture }) {
 function markdownCard({ markdown }, present) {
   if (!markdown) return empty("list", "No Markdown", "No text was read from this page.");
   const copy = () => navigator.clipboard.writeText(markdown).then(() => toast("The Markdown is copied."));
-  const cut = `These are the first ${count(LONGEST_SHOWN)} characters. Copy it, or download the job, for all of it.`;
+  const shown = markdown.slice(0, LONGEST_SHOWN).split("\n", MOST_LINES).join("\n");
+  const cut = `These are the first ${count(shown.length)} characters. Copy it, or download the job, for all of it.`;
   return [
-    markdown.length > LONGEST_SHOWN && notice("warn", cut),
-    h("div", { class: "card sheet" }, button("Copy", copy), present(markdown.slice(0, LONGEST_SHOWN))),
+    markdown.length > shown.length && notice("warn", cut),
+    h("div", { class: "card sheet" }, navigator.clipboard && button("Copy", copy), present(shown)),
   ];
 }
 

@@ -18,7 +18,8 @@ export const settled = (job) => job.ok + job.failed + job.skipped;
 export const tabsOf = (job) => live.pool.loading.filter((page) => page.job === job.job).length;
 
 export function stateOf(job) {
-  if (job.state === "running" && live.pool.workers?.length === 0) return { tone: "warn", label: "Waiting for a worker" };
+  if (job.state === "running" && live.pool.workers?.length === 0)
+    return { tone: "warn", label: "Waiting for a worker" };
   if (job.state === "waiting" && !job.waiting && job.every) return { tone: "good", label: "Scheduled" };
   return STATES[job.state];
 }
@@ -60,7 +61,7 @@ export function figures(job) {
     ];
   }
   return [
-    ["Cycle", count(job.cycle)],
+    job.last_cycle_at && ["Cycle", count(job.cycle)],
     job.last_cycle_at && ["Last cycle", relative(job.last_cycle_at)],
     job.next_cycle_at && job.state !== "paused" && ["Next cycle", relative(job.next_cycle_at)],
   ].filter(Boolean);

@@ -34,7 +34,8 @@ export function resultsSection(name, signal) {
     const segment = ([value, label]) => [link({ outcome: value, cause: null }), value === outcome, label];
     draw(
       filters,
-      cause && h("a", { class: "button", href: link({ cause: null }), title: "Show every cause" }, `${causeName(cause)} ×`),
+      cause &&
+        h("a", { class: "button", href: link({ cause: null }), title: "Show every cause" }, `${causeName(cause)} ×`),
       choices("segments", "Outcome", Object.entries(OUTCOMES).map(segment)),
     );
     list.classList.add("stale");
@@ -46,7 +47,11 @@ export function resultsSection(name, signal) {
       stamp: () => ["cycle", "total", "ok", "failed", "skipped"].map((key) => live.jobs.get(name)?.[key]),
       show: ({ items, next }) => [
         items.length
-          ? h("ul", { class: "card rows", "aria-label": "Results" }, items.map((record) => recordRow(name, record)))
+          ? h(
+              "ul",
+              { class: "card rows", "aria-label": "Results" },
+              items.map((record) => recordRow(name, record)),
+            )
           : nothing(name, q || outcome || cause || after),
         pager((mark) => link({ after: mark }), after, next),
       ],
@@ -65,7 +70,11 @@ function nothing(name, filtered) {
 
 function recordRow(name, record) {
   const address = shortUrl(record.url);
-  const title = h("a", { class: "covering clipped", href: pageLink(name, record.url), dir: "auto" }, record.title || address);
+  const title = h(
+    "a",
+    { class: "covering clipped", href: pageLink(name, record.url), dir: "auto" },
+    record.title || address,
+  );
   const below = record.error ? capital(record.error) : record.title && address;
   return h(
     "li",

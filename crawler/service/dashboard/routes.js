@@ -8,6 +8,13 @@ export function jobLink(name, section = "", query = {}) {
 
 export const pageLink = (name, url, show) => jobLink(name, "page", { url, show });
 
+const lastLinks = new Map();
+
+export const rememberLink = (name) => lastLinks.set(name, location.hash);
+
+/** The job as it was last seen, with its section, filters and page. */
+export const lastLinkOf = (name) => lastLinks.get(name) ?? jobLink(name);
+
 export function currentRoute() {
   const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   const [area, job = "", section = ""] = path.split("/").map(decoded);

@@ -10,7 +10,8 @@ import { switchTheme } from "./theme.js";
 import { badge, button } from "./widgets.js";
 
 export function sidebar(route) {
-  const link = (href, current, ...label) => h("a", { href, "aria-current": current && "page", "data-key": href }, label);
+  const link = (href, current, ...label) =>
+    h("a", { href, "aria-current": current && "page", "data-key": href }, label);
   const jobs = [...live.jobs.values()].map((job) =>
     link(
       jobLink(job.job),

@@ -18,7 +18,10 @@ export function asText(value) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (isPrice(value)) return [value.amount, value.currency].filter(Boolean).join(" ");
   if (Array.isArray(value)) return value.map(asText).join("; ");
-  if (isRow(value)) return Object.entries(value).map(([name, cell]) => `${name}: ${asText(cell)}`).join(", ");
+  if (isRow(value))
+    return Object.entries(value)
+      .map(([name, cell]) => `${name}: ${asText(cell)}`)
+      .join(", ");
   return String(value);
 }
 
@@ -35,12 +38,27 @@ export function asNodes(value) {
   const shown = value.slice(0, MOST_ROWS);
   const more = value.length - shown.length;
   return [
-    shown.every(isRow) ? rowTable(shown) : h("ul", {}, shown.map((item) => h("li", {}, asNodes(item)))),
+    shown.every(isRow)
+      ? rowTable(shown)
+      : h(
+          "ul",
+          {},
+          shown.map((item) => h("li", {}, asNodes(item))),
+        ),
     more > 0 && h("p", { class: "muted small" }, `and ${count(more)} more, which are in the download`),
   ];
 }
 
 function rowTable(rows) {
   const columns = [...new Set(rows.flatMap(Object.keys))].slice(0, MOST_COLUMNS);
-  return table(columns, rows.map((row) => h("tr", {}, columns.map((name) => h("td", {}, asNodes(row[name]))))));
+  return table(
+    columns,
+    rows.map((row) =>
+      h(
+        "tr",
+        {},
+        columns.map((name) => h("td", {}, asNodes(row[name]))),
+      ),
+    ),
+  );
 }

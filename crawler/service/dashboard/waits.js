@@ -22,6 +22,7 @@ export function approvalsView(signal) {
 export function waitsSection(name, signal) {
   const section = h("section", { class: "stack" });
   const nextQuery = succession(signal);
+  const arrivals = new Map();
   const link = (after) => (name ? jobLink(name, "waits", { after }) : withQuery("#/approvals", { after }));
 
   onQuery(signal, ({ after }) => {
@@ -33,6 +34,9 @@ export function waitsSection(name, signal) {
       },
       show({ items, next }) {
         const { approval = [], timer = [] } = Object.groupBy(items, (wait) => wait.kind);
+        // A question that has just come goes last, so that it cannot slide under a click meant for another.
+        for (const { key } of approval) if (!arrivals.has(key)) arrivals.set(key, arrivals.size);
+        approval.sort((a, b) => arrivals.get(a.key) - arrivals.get(b.key));
         const advice = "When a workflow asks for an approval, the question appears here.";
         return [
           !items.length && empty("question", "Nothing is waiting", advice),
@@ -65,11 +69,10 @@ function approvalCard(wait, reload) {
     h("h2", { dir: "auto" }, wait.ask),
     h(
       "p",
-      { class: "row small muted" },
+      { class: "row facts small muted" },
       h("a", { href: jobLink(wait.job) }, wait.job),
-      "·",
       outsideLink(wait.url, shortUrl(wait.url)),
-      wait.due && ["·", h("span", {}, "deadline ", when(wait.due))],
+      wait.due && h("span", {}, "Deadline ", when(wait.due)),
     ),
     h(
       "div",
@@ -85,7 +88,7 @@ function answersForAll(name, reload) {
   const answer = (label, verb) =>
     button(label, async () => {
       const warning = h("p", { class: "muted" }, "This answers every open question of the job, shown here or not.");
-      const form = await confirmation(`${label}?`, label, warning, noteInput());
+      const form = await confirmation({ title: `${label}?`, verb: label }, warning, noteInput());
       if (!form) return;
       const { answered } = await post(jobPath(name, `/${verb}`), { note: form.get("note").trim() || undefined });
       toast(`${plural(answered, "question")} answered.`);

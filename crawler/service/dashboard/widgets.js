@@ -1,6 +1,6 @@
 // Small parts that every view uses.
 
-import { h } from "./dom.js";
+import { draw, h } from "./dom.js";
 import { count, moment, relative } from "./format.js";
 import { icon } from "./icons.js";
 
@@ -31,16 +31,16 @@ export function button(label, act, { symbol, tone = "", key = label, bare = fals
 }
 
 /** Resolves to the dialog's form data, or to null if it is called off. */
-export function confirmation(title, verb, ...body) {
-  const answer = (value, tone, label) =>
-    h("button", { type: "button", class: `button ${tone}`, onclick: () => dialog.close(value) }, label);
+export function confirmation({ title, verb, tone = "" }, ...body) {
+  const answer = (value, look, label) =>
+    h("button", { type: "button", class: `button ${look}`, onclick: () => dialog.close(value) }, label);
   const form = h("form", {}, body);
   const dialog = h(
     "dialog",
     { "aria-label": title },
     h("h2", {}, title),
     form,
-    h("div", { class: "row end" }, answer("", "", "Cancel"), answer("yes", "primary", verb)),
+    h("div", { class: "row end" }, answer("", "", "Cancel"), answer("yes", `primary ${tone}`, verb)),
   );
   form.onsubmit = (event) => event.preventDefault();
   document.body.append(dialog);
@@ -77,6 +77,10 @@ export function badge(number, meaning, tone = "") {
 
 export const when = (time) => h("time", { datetime: time, title: moment(time) }, relative(time));
 
+export function refreshTimes() {
+  for (const element of document.querySelectorAll("time")) draw(element, relative(element.dateTime));
+}
+
 export function heading(title, about, ...actions) {
   const words = h("div", {}, h("h1", {}, title), about && h("p", { class: "muted" }, about));
   return h("div", { class: "heading" }, words, h("div", { class: "row" }, actions));
@@ -94,7 +98,11 @@ export function choices(look, name, links) {
 }
 
 export function table(headings, rows, look = "") {
-  const head = h("tr", {}, headings.map((name) => h("th", { scope: "col" }, name)));
+  const head = h(
+    "tr",
+    {},
+    headings.map((name) => h("th", { scope: "col" }, name)),
+  );
   return h("div", { class: "scroller" }, h("table", { class: look }, h("thead", {}, head), h("tbody", {}, rows)));
 }
 
