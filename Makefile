@@ -2,7 +2,7 @@
 
 BIN := .venv/bin
 
-.PHONY: run test stress lint constraints
+.PHONY: run test stress bench lint constraints
 
 # Crawls a demo site, or your list with URLS=urls.txt. Status 3 is a finished crawl with failed pages.
 run:
@@ -21,6 +21,11 @@ test:
 stress:
 	@scripts/setup
 	@$(BIN)/python -m scripts.stress $(ARGS)
+
+# For example: make bench ARGS="--tabs 3 --pages 100", then make bench ARGS=--report
+bench:
+	@scripts/setup
+	@$(BIN)/python -m scripts.bench $(ARGS)
 
 lint:
 	@scripts/setup lint
