@@ -23,6 +23,7 @@ class PageRequest(Struct, frozen=True, kw_only=True, tag=True):
     url: str
     profile: str
     timeout: float
+    store: bytes  # only read, and only for a login that the profile names
 
 
 class Begun(Struct, frozen=True, tag=True):

@@ -7,13 +7,13 @@ import anyio
 from crawler.api.arguments import checked, options_of
 from crawler.api.messages import PageRequest
 from crawler.api.run import LOOK_SECONDS, Run, clear_up
-from crawler.api.stores import PathLike
+from crawler.api.stores import PathLike, store_path
 from crawler.api.values import Record
 
 
-def get(url: str, *, profile: PathLike = "article", timeout: float = 30) -> Record:
+def get(url: str, *, profile: PathLike = "article", timeout: float = 30, store: PathLike | None = None) -> Record:
     """One attempt at one page, which does not read robots.txt. A page that fails is a record, and raises nothing."""
-    run = _begin(url, profile, timeout)
+    run = _begin(url, profile, timeout, store)
     try:
         run.ended.wait()
     finally:
@@ -21,9 +21,11 @@ def get(url: str, *, profile: PathLike = "article", timeout: float = 30) -> Reco
     return _record(run)
 
 
-async def aget(url: str, *, profile: PathLike = "article", timeout: float = 30) -> Record:
+async def aget(
+    url: str, *, profile: PathLike = "article", timeout: float = 30, store: PathLike | None = None
+) -> Record:
     """`get`, for asyncio or trio."""
-    run = _begin(url, profile, timeout)
+    run = _begin(url, profile, timeout, store)
     try:
         while not run.ended.is_set():
             await anyio.sleep(LOOK_SECONDS)
@@ -32,9 +34,11 @@ async def aget(url: str, *, profile: PathLike = "article", timeout: float = 30) 
     return _record(run)
 
 
-def _begin(url: str, profile: PathLike, timeout: float) -> Run:
+def _begin(url: str, profile: PathLike, timeout: float, store: PathLike | None) -> Run:
     options_of(timeout=timeout)
-    return Run(checked(PageRequest, url=url, profile=os.fspath(profile), timeout=timeout))
+    return Run(
+        checked(PageRequest, url=url, profile=os.fspath(profile), timeout=timeout, store=os.fsencode(store_path(store)))
+    )
 
 
 def _record(run: Run) -> Record:
