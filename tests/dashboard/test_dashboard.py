@@ -106,7 +106,8 @@ def test_a_dropped_file_is_read_as_a_list(page, web):
     expect(page.get_by_label("Name", exact=True)).to_have_attribute("placeholder", "shops")
 
 
-def test_a_long_job_is_paged_and_filtered_and_keeps_the_focus_as_it_moves(page, service, web):
+def test_a_long_job_is_paged_and_filtered_and_keeps_the_focus_as_it_moves(page, service, web, expected_errors):
+    expected_errors.append("404")
     release = threading.Event()
     web.pages["/item/*"] = lambda _: Answer(article("Item"), 200 if release.wait(60) else 500)
     service.post("/api/jobs", name="long", urls=[web.url(f"/item/{n}") for n in range(12_000)], **QUICK)
@@ -119,6 +120,10 @@ def test_a_long_job_is_paged_and_filtered_and_keeps_the_focus_as_it_moves(page, 
     expect(rows.first).to_contain_text("/item/0")
     page.get_by_label("Filter by URL").fill("item/11999")
     expect(rows).to_have_count(1)
+    rows.get_by_role("link").click()
+    expect(page.get_by_text("No record yet")).to_be_visible()
+    link(page, "long").click()
+    expect(page.get_by_label("Filter by URL")).to_have_value("item/11999")
     page.get_by_label("Filter by URL").fill("")
 
     button(page, "Pause").press("Enter")
