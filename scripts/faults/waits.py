@@ -106,7 +106,7 @@ def judge_workflows(command: Command, site: Site, person: Person) -> Verdict:
             verdict.complaints.append(f"{url}: it was ordered with no approval")
         found = [steps["last"]["path"], *(part["fields"].get("path") for part in steps["parts"]["results"])]
         right = [f"{path}/round/2", f"{path}/part/a", f"{path}/part/b"]
-        found, right = [*found, steps["go_ahead"]["approved"]], [*right, _is_wanted(url)]
+        found, right = [*found, str(steps["go_ahead"]["approved"])], [*right, str(_is_wanted(url))]
         if _is_wanted(url) and url not in person.doubted:
             found += [steps["order"]["path"], *(order.body.decode() for order in orders)]
             right += [f"{path}/order", f"note={_NOTE}"]
