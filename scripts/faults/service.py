@@ -20,10 +20,10 @@ from scripts.faults.site import Site, marks, number_of, open_site
 from scripts.served import Served
 
 _CALLERS = 3
-_JOB_PAGES = 4  # of which the last is added afterwards
+_JOB_PAGES = 4  # at most. A job's last page is added afterwards
 _JOBS_FOR_A_FAULT = 60  # for each caller, which is far more than it gets through
 _PLAIN = "render = false"
-_MOST_BEHIND = 40  # pages that are acknowledged and not yet asked for
+_MOST_BEHIND = 24  # pages that are acknowledged and not yet asked for
 
 
 class _Load:
@@ -39,15 +39,16 @@ class _Load:
 
     def call(self) -> None:
         while not self.leaving.is_set():
-            if _JOB_PAGES * len(self.acknowledged) > len(self._site.asked) + _MOST_BEHIND:
+            asked = len(self._site.asked) - self._site.fetched_again
+            if sum(map(len, list(self.acknowledged.values()))) > asked + _MOST_BEHIND:
                 self._send("GET", "/api/jobs")
                 continue
             number = next(self._numbers)
             if not (urls := self._site.urls[number * _JOB_PAGES :][:_JOB_PAGES]):
                 return
-            name, order = f"job-{number}", {"urls": urls[:-1], "delay": 0}
-            # The last page of four is drawn by a script, and so is whole only in the jobs that use the browser.
-            order |= {"name": name} if number % 3 == 0 else {"name": name, "profile_toml": _PLAIN}
+            name, is_plain = f"job-{number}", number % 3 > 0
+            urls = urls[:-1] if is_plain else urls  # the last of four is drawn by a script
+            order = {"name": name, "urls": urls[:-1], "delay": 0, "profile_toml": _PLAIN if is_plain else None}
             self._send("POST", "/api/jobs", order)
             self.acknowledged[name] = urls[:-1]
             self._send("POST", f"/api/jobs/{name}/urls", {"urls": urls[-1:]})
@@ -130,11 +131,6 @@ def _judge(served: Served, load: _Load, row: Row) -> None:
         answer = served.api.get(f"/api/jobs/{name}/export")
         records = [orjson.loads(line) for line in answer.content.splitlines()] if answer.is_success else []
         row.doubled += [url for url, count in Counter(record["url"] for record in records).items() if count > 1]
-        rendered = statuses.get(name, {}).get("profile") == "article"
-        whole = {
-            record["url"]
-            for record in records
-            if all(mark in record["markdown"] for mark in marks(number_of(record["url"])))
-            or (not rendered and record["url"] == urls[-1] and record["status"] == 200)
-        }
+        texts = {record["url"]: record["markdown"] for record in records}
+        whole = {url for url, text in texts.items() if all(mark in text for mark in marks(number_of(url)))}
         row.lost += [f"{url} (of {name})" for url in urls if url not in whole]
