@@ -36,8 +36,7 @@ from crawler.operations.submit import submit
 from crawler.profiles import load_profile
 from crawler.store import codec
 from crawler.store.lock import Lock
-from crawler.store.logins import all_logins
-from crawler.store.tables import DATA_FILE, Store, make_folder, open_store
+from crawler.store.tables import Store, make_folder, open_store
 
 log = structlog.get_logger()
 
@@ -113,13 +112,10 @@ def run(requests: int, reports: int) -> None:
 
 def _get(program: _Program, request: PageRequest) -> None:
     url, (_, profile) = parse_url(request.url), load_profile(request.profile)
-    path, logins = Path(os.fsdecode(request.store)), {}
-    if profile.logins and (path / DATA_FILE).exists():
-        with open_store(path) as store:
-            logins = all_logins(store)
+    path = Path(os.fsdecode(request.store))
 
     async def get() -> None:
-        program.report(Page((await get_page(url, profile, timeout=request.timeout, logins=logins)).public()))
+        program.report(Page((await get_page(url, profile, timeout=request.timeout, store=path)).public()))
 
     program.work(get)
 

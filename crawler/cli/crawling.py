@@ -21,8 +21,7 @@ from crawler.operations.status import chosen_jobs, one_job
 from crawler.operations.submit import Options, check_name, submit, unpause
 from crawler.profiles import load_profile
 from crawler.store.cycles import retry_failed
-from crawler.store.logins import all_logins
-from crawler.store.tables import DATA_FILE, make_folder, open_store
+from crawler.store.tables import make_folder, open_store
 
 _UNUSABLE_SHOWN = 100
 
@@ -183,8 +182,4 @@ def get(
     set_up_logs("lines")
     Options(timeout=timeout)
     address, (_, chosen) = parse_url(url), load_profile(profile)
-    logins = {}
-    if chosen.logins and (store / DATA_FILE).exists():
-        with open_store(store) as opened:
-            logins = all_logins(opened)
-    return print_record(trio.run(lambda: get_page(address, chosen, timeout=timeout, logins=logins)), json=json)
+    return print_record(trio.run(lambda: get_page(address, chosen, timeout=timeout, store=store)), json=json)

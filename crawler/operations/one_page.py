@@ -1,20 +1,25 @@
 """One visit, with no job."""
 
 import time
+from pathlib import Path
 
 from crawler.model.checkpoint import Paused
 from crawler.model.errors import BadInput
+from crawler.model.login import LoginRule
 from crawler.model.profile import Profile
 from crawler.model.record import Record
 from crawler.model.steps import Visit
 from crawler.model.url import hostname_of
 from crawler.model.visit import Login, Progress, Request
 from crawler.net.client import open_client
+from crawler.store.logins import all_logins
+from crawler.store.tables import DATA_FILE, open_store
 from crawler.visitor.local import open_visitor
 from crawler.workflow import Workflow
 
 
-async def get_page(url: str, profile: Profile, *, timeout: float, logins: dict[str, Login] | None = None) -> Record:
+async def get_page(url: str, profile: Profile, *, timeout: float, store: Path | None = None) -> Record:
+    """`store` is read only for the login that the profile names."""
     if (
         len(profile.steps) > 1
         or not all(isinstance(step, Visit) for step in profile.steps)
@@ -25,12 +30,18 @@ async def get_page(url: str, profile: Profile, *, timeout: float, logins: dict[s
     turn = workflow.begin(url, time.time())
     assert isinstance(turn, Paused)
     fields, actions = workflow.visit_of(turn.checkpoint)
-    login = (logins or {}).get(profile.login.name) if profile.login else None
-    if profile.login and login is None:
-        raise profile.login.missing()
+    login = _login(profile.login, store) if profile.login else None
     request = Request(
         url=url, listed=url, profile=profile, fields=fields, actions=actions, login=login, timeout=timeout
     )
     async with open_client() as client, open_visitor(client) as visitor:
         result = await visitor.visit(request, Progress())
     return Record.of(url, result, cycle=1, now=time.time())
+
+
+def _login(rule: LoginRule, path: Path | None) -> Login:
+    if path and (path / DATA_FILE).exists():
+        with open_store(path) as store:
+            if login := all_logins(store).get(rule.name):
+                return login
+    raise rule.missing()

@@ -16,13 +16,11 @@ MOST_RULES = 200  # of each kind
 
 def check_watching(profile: Profile) -> None:
     """Raises Mistake."""
-    if profile.watch == WatchRules() and not profile.hosts:
-        return
-    from crawler.watch.rules import fields_of  # most profiles are loaded without it
-
     by_host = {host: profile.for_host(host) for host in profile.hosts}
     if all(each.watch == WatchRules() for each in (profile, *by_host.values())):
         return
+    from crawler.watch.rules import fields_of  # most profiles are loaded without it
+
     # A rule at the top may be about a field that only some hosts have.
     fields: names.Scope = {}
     for each in (profile, *by_host.values()):
@@ -50,7 +48,7 @@ def _check(profile: Profile, fields: names.Scope, path: KeyPath) -> None:
     if rules.second_look is not None:
         _check_second_look(rules.second_look, profile, (*path, "second_look"))
     for at, alert in enumerate(rules.alerts):
-        _check_alert(alert, fields, (*path, "alerts", at), has_text=not fields_of(profile))
+        _check_alert(alert, fields, (*path, "alerts", at), has_text=not fields)
 
 
 def _check_pattern(pattern: str, path: KeyPath) -> None:
