@@ -9,7 +9,7 @@ from crawler.engine.supervisor import Supervisor
 from crawler.model.job import Job
 from crawler.model.pace import Pace
 from crawler.model.url import without_password
-from crawler.operations.service import Service, is_errand
+from crawler.operations.service import Service
 from crawler.operations.status import status_of
 
 _SAMPLE_SECONDS = 0.5
@@ -48,7 +48,9 @@ class Board:
         loading = [
             {"job": job.name, "url": without_password(item.url), "seconds": round(now - stages.began_at, 1)}
             for item, stages in supervisor.visits.items()
-            if item in supervisor.frontier.loading and (job := supervisor.jobs.get(item.job)) and not is_errand(job)
+            if item in supervisor.frontier.loading
+            and (job := supervisor.jobs.get(item.job))
+            and not job.settings.is_errand
         ]
         held = [
             {

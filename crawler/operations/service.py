@@ -39,10 +39,6 @@ _MOST_PARSES = 16
 MOST_RENDERS = 64
 
 
-def is_errand(job: Job) -> bool:
-    return job.name.startswith(ERRAND_PREFIX)
-
-
 class Service:
     """With no `supervisor`, the work is left to the service that another process runs on this store."""
 
@@ -61,12 +57,12 @@ class Service:
         known = self.supervisor.jobs.values() if self.supervisor else ()
         ids = (job.id for job in known if job.name == name)  # which spares decoding every job
         job = current_job(self.store, next(ids, 0)) or find_job(self.store, name)
-        if job is None or is_errand(job):
+        if job is None or job.settings.is_errand:
             raise Missing(f'There is no job "{shown(name)}".')
         return job
 
     def jobs(self) -> list[Job]:
-        return [job for job in all_jobs(self.store) if not is_errand(job)]
+        return [job for job in all_jobs(self.store) if not job.settings.is_errand]
 
     async def read(self, query: Callable[[Store], T]) -> T:
         """For what can take long. When cancelled, it stops at its next transaction."""
@@ -139,7 +135,7 @@ async def open_supervisor(
     for job in _stale_errands(store):
         await trio.to_thread.run_sync(remove_job, store, job)
     lock.serves = True
-    async with open_crawl(store, lock, None, tabs=tabs) as supervisor, trio.open_nursery() as nursery:
+    async with open_crawl(store, lock, None, tabs=tabs, cluster=cluster) as supervisor, trio.open_nursery() as nursery:
         nursery.start_soon(supervisor.run)
         yield supervisor
         nursery.cancel_scope.cancel()
@@ -147,5 +143,5 @@ async def open_supervisor(
 
 def _stale_errands(store: Store) -> list[Job]:
     """Their callers have died. A younger one may be that of another process, which is still waiting for it."""
-    errands = [job for job in all_jobs(store) if is_errand(job)]
+    errands = [job for job in all_jobs(store) if job.settings.is_errand]
     return [job for job in errands if time.time() > job.began_at + job.settings.timeout + _SECONDS_FOR_A_TAB]
