@@ -74,7 +74,7 @@ class Fleet:
             self.complaints.append(f"a worker exited by itself, with {machine.worker.returncode}")
             return machine.start()
         whole = fault.endswith(("browser", "everything"))
-        targets = family(machine.worker) if whole else [machine.worker]
+        targets: list[psutil.Process] = family(machine.worker) if whole else [machine.worker]
         match fault.split()[0]:
             case "kill":
                 kill(targets)
