@@ -5,12 +5,18 @@ import shutil
 import signal
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from scripts.faults import crawl, siege, waits
-from scripts.faults.report import by_fault, by_tabs
+from scripts.faults import crawl, service, siege, waits
+from scripts.faults.report import Row, by_fault, by_tabs
 
-SCENARIOS: dict[str, siege.Scenario] = {"crawl": crawl.open_work, "waits": waits.open_work}
+SCENARIOS: dict[str, Callable[..., Row]] = {
+    "crawl": partial(siege.run, crawl.open_work),
+    "waits": partial(siege.run, waits.open_work),
+    "service": service.run,
+}
 
 
 def main() -> int:
@@ -28,7 +34,7 @@ def main() -> int:
     try:
         for place, tabs in enumerate(asked.tabs):
             share = len(range(place, asked.faults, len(asked.tabs)))
-            rows.append(siege.run(scenario, folder / f"row-{place}", tabs=tabs, faults=share, seed=asked.seed))
+            rows.append(scenario(folder / f"row-{place}", tabs=tabs, faults=share, seed=asked.seed))
     except KeyboardInterrupt:
         shutil.rmtree(folder, ignore_errors=True)
         return 128 + signal.SIGINT

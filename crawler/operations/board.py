@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+import msgspec
 import trio
 
 from crawler.engine.supervisor import Supervisor
@@ -61,8 +62,9 @@ class Board:
             }
             for host in supervisor.frontier.held_hosts(now)[:_HOSTS_SHOWN]
         ]
-        return {"tabs": supervisor.tabs, "loading": loading, "held": held, "workers": self.workers()}
-
-    def workers(self) -> list[dict[str, Any]] | None:
-        """A cluster's, each with its `name`, `tabs` and `busy`. None where the tabs are this machine's."""
-        return None
+        return {
+            "tabs": supervisor.tabs,
+            "loading": loading,
+            "held": held,
+            "workers": msgspec.to_builtins(supervisor.workers),
+        }

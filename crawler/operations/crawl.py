@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 
 import structlog
@@ -11,7 +11,7 @@ import trio
 from crawler.children.spawn import dismiss_early
 from crawler.engine.supervisor import Supervisor
 from crawler.export.folder import heal, write_page
-from crawler.model.errors import BadInput, CrawlerError
+from crawler.model.errors import BadInput, CannotGoOn, CrawlerError
 from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.record import Record
 from crawler.model.url import hostname_of, without_password
@@ -22,6 +22,7 @@ from crawler.notify import send
 from crawler.operations.lists import gather_list
 from crawler.operations.submit import NO_CLUSTER
 from crawler.store.flight import open_flight_log
+from crawler.store.jobs import change_job
 from crawler.store.lock import Lock
 from crawler.store.queue import first_item
 from crawler.store.tables import Store
@@ -43,9 +44,26 @@ async def open_crawl(
     Visits go to `cluster`, or else to the cluster that the jobs name, or else to a browser on this machine.
     """
 
+    @contextlib.contextmanager
+    def writing_files(job: Job) -> Iterator[None]:
+        """One job's folder must not take a service down, and all its other jobs with it."""
+        try:
+            yield
+        except CannotGoOn as error:
+            if jobs is not None:
+                raise
+            log.error("the job's files cannot be written, so it is paused", job=job.name, error=str(error))
+            with contextlib.suppress(BadInput):  # it has been removed
+                change_job(store, job, paused=True)
+
+    async def publish(job: Job, record: Record) -> None:
+        with writing_files(job):
+            await _publish(job, record)
+
     async def heal_folder(job: Job) -> None:
         if not job.settings.is_errand:
-            await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
+            with writing_files(job):
+                await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
 
     def hear_of_workers(workers: list[Worker]) -> None:
         supervisor.hear_of_workers(workers)
@@ -57,7 +75,7 @@ async def open_crawl(
         flight_log = stack.enter_context(open_flight_log(store.path))
         client = await stack.enter_async_context(open_client())
         supervise = functools.partial(
-            Supervisor, store, jobs, flight_log=flight_log, publish=_publish, heal=heal_folder, reread=_reread,
+            Supervisor, store, jobs, flight_log=flight_log, publish=publish, heal=heal_folder, reread=_reread,
             send=functools.partial(send, client), tabs=tabs, announce=lock.announce,
         )  # fmt: skip
         if cluster:

@@ -24,13 +24,13 @@ def load_profile(name_or_path: str) -> tuple[str, Profile]:
 
 def built_in_profiles() -> dict[str, str]:
     """The description of each built-in profile, by name."""
-    return {name: load_profile(name)[1].description for name in _built_in()}
+    return {name: load_profile(name)[1].description for name in built_in_paths()}
 
 
 def profile_text(name_or_path: str) -> str:
     """The TOML of a valid profile. A built-in one is followed by the keys that it leaves unset, as comments."""
     path, text, _ = _load(name_or_path)
-    if path in _built_in().values():
+    if path in built_in_paths().values():
         own = {line.partition(" = ")[0].partition(".")[0] for line in text.splitlines() if line}
         hints = (_HERE / "starter.toml").read_text(encoding="utf-8").splitlines()
         text += "\n" + "\n".join(line for line in hints if line.removeprefix("# ").partition(" = ")[0] not in own)
@@ -38,26 +38,26 @@ def profile_text(name_or_path: str) -> str:
 
 
 def _load(name_or_path: str) -> tuple[Path, str, Profile]:
-    with _blaming("profile"):
+    with blaming("profile"):
         path = _find(name_or_path, Path())
-    text, settings = _resolved(path, ())
+    text, settings = resolved(path, ())
     profile = Profile().with_settings(settings)
-    with _blaming(str(path)):
+    with blaming(str(path)):
         check_combinations(profile)
     return path, text, profile
 
 
-def _resolved(path: Path, extending: tuple[Path, ...]) -> tuple[str, Settings]:
+def resolved(path: Path, extending: tuple[Path, ...]) -> tuple[str, Settings]:
     """The file's text, and its settings laid over those of the profile that it extends."""
     chain = (*extending, path)
-    with _blaming(str(path)):
+    with blaming(str(path)):
         text, data = read_toml(path)
         if not data:
             raise Mistake('sets nothing. Save it with at least one key, like extends = "article".')
         settings = checked_settings(data)
     if not (name := settings.pop("extends", "").strip()):
         return text, settings
-    with _blaming(f"{path}: extends"):
+    with blaming(f"{path}: extends"):
         # A linked file extends what lies beside the file itself.
         parent = _find(name, (path.resolve() if path.is_symlink() else path).parent)
         if any(parent.samefile(child) for child in chain):
@@ -65,10 +65,10 @@ def _resolved(path: Path, extending: tuple[Path, ...]) -> tuple[str, Settings]:
             raise Mistake(f"these profiles extend each other in a circle: {circle}. Take one extends out.")
         if len(chain) >= LONGEST_CHAIN:
             raise Mistake(f"more than {LONGEST_CHAIN} profiles extend one another. Merge some of them.")
-    return text, merged(_resolved(parent, chain)[1] | {"description": ""}, settings)
+    return text, merged(resolved(parent, chain)[1] | {"description": ""}, settings)
 
 
-def _built_in() -> dict[str, Path]:
+def built_in_paths() -> dict[str, Path]:
     packaged = _HERE / "built_in"
     folder = packaged if packaged.is_dir() else _HERE.parents[1] / "profiles"  # a wheel, or a checkout
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
@@ -76,7 +76,7 @@ def _built_in() -> dict[str, Path]:
 
 def _find(name: str, folder: Path) -> Path:
     """A built-in name wins over a file, so that a command means the same in every folder."""
-    built_in = _built_in()
+    built_in = built_in_paths()
     if name in built_in:
         return built_in[name]
     # Unlike Path's methods, these do not raise for an unknown ~user or a name that no file can have.
@@ -91,7 +91,7 @@ def _find(name: str, folder: Path) -> Path:
 
 
 @contextmanager
-def _blaming(label: str) -> Iterator[None]:
+def blaming(label: str) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:

@@ -9,10 +9,10 @@ from crawler.model.notice import FROM_ENVIRONMENT
 from crawler.model.profile import Profile, Settings, merged
 from crawler.model.url import hostname_of
 from crawler.net.addresses import known_without_lookup
-from crawler.profiles.loading import _blaming, _built_in, _resolved, load_profile
+from crawler.profiles.loading import blaming, built_in_paths, load_profile, resolved
 from crawler.profiles.mistakes import KeyPath, Mistake, listed, quoted, suggestion
 from crawler.profiles.rules import check_combinations, checked_settings
-from crawler.profiles.toml_file import MOST_BYTES, _parsed
+from crawler.profiles.toml_file import MOST_BYTES, parsed
 
 DEFAULT = "article"
 _PRIVATE = "this is a private, loopback or link-local address. Use a public one, or serve with --allow-private."
@@ -21,11 +21,11 @@ _PRIVATE = "this is a private, loopback or link-local address. Use a public one,
 def sent_profile(name: str | None, text: str | None, *, allow_private: bool) -> tuple[str, Profile]:
     """The built-in profile `name`, or the one that the TOML `text` gives, with a short name for it."""
     if text is None:
-        with _blaming("profile"):
+        with blaming("profile"):
             return _load_built_in(_built_in_name(DEFAULT if name is None else name))
     if name is not None:
         raise BadInput(f'Give profile or profile_toml, not both. The TOML can say extends = "{DEFAULT}".')
-    with _blaming("profile_toml"):
+    with blaming("profile_toml"):
         profile = Profile().with_settings(_settings_of(text))
         # Before the other checks, which read the environment and would tell what they had found there.
         _check_targets(profile, allow_private=allow_private)
@@ -41,7 +41,7 @@ _load_built_in = functools.cache(load_profile)
 
 
 def _built_in_name(name: str, path: KeyPath = ()) -> str:
-    if name not in (names := _built_in()):
+    if name not in (names := built_in_paths()):
         fix = f"{suggestion(name, list(names))}Name one of {listed(names, 'and')}."
         raise Mistake(f"{quoted(name)} is not a built-in profile, and a request cannot name a file. {fix}", path)
     return name
@@ -54,12 +54,12 @@ def _settings_of(text: str) -> Settings:
         raise Mistake("holds damaged text. Send it as UTF-8.") from None
     if size > MOST_BYTES:
         raise Mistake(f"is larger than {MOST_BYTES >> 20} MiB, the most for a profile.")
-    if not (data := _parsed(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))):
+    if not (data := parsed(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))):
         raise Mistake(f'sets nothing. Give it at least one key, like extends = "{DEFAULT}".')
     settings = checked_settings(data)
     if not (parent := settings.pop("extends", "").strip()):
         return settings
-    _, inherited = _resolved(_built_in()[_built_in_name(parent, ("extends",))], ())
+    _, inherited = resolved(built_in_paths()[_built_in_name(parent, ("extends",))], ())
     return merged(inherited | {"description": ""}, settings)
 
 

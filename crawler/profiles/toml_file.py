@@ -54,7 +54,7 @@ def read_toml(path: Path) -> tuple[str, Settings]:
     text, guessed = _text_of(data)
     if "\0" in text or text.startswith(("{\\rtf", "%PDF-")):
         raise Mistake("is not plain text. Save it as UTF-8 text.")
-    settings = _parsed(text)
+    settings = parsed(text)
     # A few bytes cannot tell one old code page from another, and a wrong letter in a selector matches nothing.
     if guessed and not repr(settings | {"description": ""}).isascii():
         raise Mistake("is not UTF-8, so the letters outside ASCII in its values are uncertain. Save it as UTF-8.")
@@ -71,7 +71,7 @@ def _text_of(data: bytes) -> tuple[str, bool]:
     return decoded(data), not marked and data.decode(errors="replace").encode() != data
 
 
-def _parsed(text: str) -> Settings:
+def parsed(text: str) -> Settings:
     if text.count(".") >= 100 and _ENDLESS_KEY.search(text):
         raise Mistake(_TOO_DEEP)
     try:

@@ -28,12 +28,12 @@ def check_watching(profile: Profile) -> None:
     for _, step in walk(profile.steps):
         if isinstance(step, Visit):
             fields |= dict.fromkeys(action.name for action in step.actions if action.name)
-    _check(profile, fields, ("watch",))
+    _check(profile, fields, ("watch",), has_text=not fields_of(profile))
     for host, each in by_host.items():
-        _check(each, fields, ("hosts", host, "watch"))
+        _check(each, fields, ("hosts", host, "watch"), has_text=not fields_of(each))
 
 
-def _check(profile: Profile, fields: names.Scope, path: KeyPath) -> None:
+def _check(profile: Profile, fields: names.Scope, path: KeyPath, *, has_text: bool) -> None:
     rules = profile.watch
     for key in ("ignore", "ignore_patterns", "alerts"):
         if len(getattr(rules, key)) > MOST_RULES:
@@ -48,7 +48,7 @@ def _check(profile: Profile, fields: names.Scope, path: KeyPath) -> None:
     if rules.second_look is not None:
         _check_second_look(rules.second_look, profile, (*path, "second_look"))
     for at, alert in enumerate(rules.alerts):
-        _check_alert(alert, fields, (*path, "alerts", at), has_text=not fields)
+        _check_alert(alert, fields, (*path, "alerts", at), has_text=has_text)
 
 
 def _check_pattern(pattern: str, path: KeyPath) -> None:

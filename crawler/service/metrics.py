@@ -51,6 +51,8 @@ class _Standing(Collector):
         yield GaugeMetricFamily(
             "crawler_tabs_loading", "Tabs that are loading a job's page.", len(self._pool["loading"])
         )
+        if (workers := self._pool["workers"]) is not None:
+            yield GaugeMetricFamily("crawler_workers", "Live workers of the cluster.", len(workers))
         states = GaugeMetricFamily("crawler_jobs", "Jobs by state.", labels=["state"])
         for state in get_args(State):
             states.add_metric([state], sum(status["state"] == state for status in statuses))
