@@ -17,9 +17,13 @@ def test_start_hands_the_job_over_and_follows_it(serve, web, crawler):
 
 def test_a_folder_that_cannot_be_written_pauses_its_job_and_no_other(serve, web, crawler):
     service = serve("--allow-private")
-    web.pages["/page/*"] = "<p>This page has a sentence on it.</p>"
     (crawler.folder / "out").mkdir()
-    (crawler.folder / "out/blocked").write_text("a file where the folder belongs")
+
+    def page(visit):
+        (crawler.folder / "out/blocked").touch()  # a file where the folder belongs
+        return "<p>This page has a sentence on it.</p>"
+
+    web.pages["/page/*"] = page
     urls = [web.url(f"/page/{n}") for n in range(200)]
     service.post("/api/jobs", name="blocked", urls=urls, delay=0.05, profile_toml="render = false")
     service.until("blocked", state="paused")
