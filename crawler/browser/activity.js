@@ -41,6 +41,13 @@
     return () => delete waits[key];
   }
 
+  // Trackers come in frames, or as another site's async script. Their intervals count as repeats from the first round.
+  const startsWith = method(String.prototype.startsWith);
+  function fromTheSide() {
+    const script = document.currentScript;
+    return window !== top || (!!script?.async && !!script.src && !startsWith(script.src, `${location.origin}/`));
+  }
+
   function scheduler(start, stop, prefix, { period = false, timed = false } = {}) {
     wrap(window, start, (real, self, args) => {
       if (retired || !args.length) return 0;
@@ -51,6 +58,7 @@
       // Every awaited pause hands in a promise's resolver, so those look alike without being rounds of one loop.
       const free = callable && task.name === "" && kind[kind.length - 3] === "]" ? 6 : 2;
       const wait = { due: now() + delay, since: roundBefore(kind, free), until: Infinity };
+      if (period && fromTheSide()) wait.since = Infinity;
       if (callable) {
         args[0] = function (...given) {
           if (!period) delete waits[prefix + id];
@@ -79,6 +87,12 @@
   };
   // fetch() resolves with the headers, and the network log calls a body finished before the script has it.
   for (const name of ["json", "text", "arrayBuffer", "blob"]) after(Response.prototype, name, awaited(1000));
+  // No script can read the answer to such a request, so it brings no text.
+  did.blind = "";
+  after(window, "fetch", (_, args) => {
+    const isBlind = args[1]?.mode === "no-cors" && typeof args[0] === "string";
+    if (isBlind && did.blind.length < 1e5) did.blind += `${args[0]}\n`;
+  });
   after(window.Scheduler?.prototype, "postTask", awaited(2000));
   after(MessagePort.prototype, "postMessage", () => did.turns++); // how React gives way between slices of a render
   after(Worker.prototype, "postMessage", (worker) => listen(worker, "message", expect("worker", 2000), { once: true }));

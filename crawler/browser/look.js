@@ -92,7 +92,7 @@ class Page {
     return !!this.moves;
   }
 
-  glance({ waitFor, refresh, busy }) {
+  glance({ waitFor, refresh, busy, aside }) {
     let report = this.report();
     // A script that writes a document anew seldom closes it, so it stays "loading" for good.
     const parsed = document.readyState !== "loading" || report.rewrites > 0;
@@ -123,7 +123,7 @@ class Page {
       brief,
       reserve: level < THIN && parsed && (!scripted || performance.now() > this.grewAt + 400) && hasReserve(),
       changed: this.changes > 0,
-      timers: this.holds(report, promising ? SCANT : level),
+      timers: this.holds(report, promising ? SCANT : aside && !placeholder ? FULL : level),
       leaving,
       awaited,
       scripted: scripted || timers || report.connects > 0,
@@ -133,6 +133,7 @@ class Page {
       wants_frames: !!report.wantsFrames || animated,
       lingers: timers || refreshIn !== null || report.lingers || report.stores > 0,
       restless: report.connects > 0 || refreshIn !== null,
+      blind: (report.blind?.match(/.+/g) ?? []).map((url) => URL.parse(url, document.baseURI)?.href ?? ""),
       stored: report.databases > 0,
       report,
     };
@@ -166,11 +167,11 @@ class Page {
       await turn();
       sight = this.glance(options);
       const moving = this.changes !== changes || sight.report.turns !== before.turns;
-      sight.timers ||= moving && sight.idle < (sight.level < FULL ? 3 : 1);
+      sight.timers ||= moving && sight.idle < (sight.level < FULL && !options.aside ? 3 : 1);
       // What observes sizes hears nothing until a frame is drawn.
       sight.timers ||= sight.wants_frames && !options.drawing && sight.level < FULL;
       const frames = sight.level === BLANK && !sight.placeholder && this.frames().length;
-      const shell = sight.level === BLANK && sight.scripted && !frames;
+      const shell = sight.level === BLANK && sight.scripted && !frames && (sight.placeholder || !options.aside);
       const waiting = !sight.parsed || sight.leaving || sight.awaited || shell;
       sight.quiet = !waiting && !sight.timers;
       if (sight.quiet || performance.now() >= end || (sight.wants_frames && !options.drawing)) break;

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error, Playwright
 
-from crawler.browser.contexts import Context, Kind, Running, open_context
+from crawler.browser.contexts import BareContext, Context, Kind, Running, open_context
 from crawler.browser.launch import Build, launch
 from crawler.browser.relay import Relay
 from crawler.browser.tab import Mess, Tab
@@ -152,6 +152,12 @@ class Pool:
             await asyncio.gather(*clearing)
         if worn:  # the context stays, and its cache with it
             seat.tab = None
+            context = seat.context and seat.context.result()
+            if isinstance(context, BareContext) and tab.pages < PAGES_PER_RENDERER:
+                # A tab that opens beside the old one keeps its renderer, where only one of them may set the locale.
+                await tab.session.send("Emulation.setLocaleOverride")
+                seat.tab = await context.new_tab()
+                seat.tab.pages = tab.pages
             await tab.close()
 
     async def _empty(self, seat: Seat) -> None:

@@ -3,6 +3,7 @@
 from enum import Enum, IntEnum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Level(IntEnum):
@@ -41,6 +42,7 @@ class Sight(Struct, frozen=True):
     lingers: bool  # it has timers, storage or handlers that could reach the next page
     restless: bool  # and some that retiring it does not stop
     stored: bool
+    blind: frozenset[str]  # URLs that it has fetched with no way to read the answer
 
 
 class Outstanding(Struct, frozen=True):
@@ -107,6 +109,11 @@ def judge(sight: Sight, requests: Outstanding, *, settling: float, out_of_time: 
         return Verdict.EMPTY  # what there is to read is most likely an apology
     missed = requests.fresh is not None or (sight.placeholder and requests.failed is not None)
     return Verdict.TAKE_UNSETTLED if missed else Verdict.TAKE
+
+
+def as_aside(sight: Sight) -> Sight:
+    """A frame beside a full page is most often an advert, so having little to read earns it no extra patience."""
+    return sight if sight.placeholder or sight.reserve else replace(sight, level=Level.FULL, brief=False)
 
 
 def why_empty(sight: Sight, requests: Outstanding, wait_for: str | None) -> str:

@@ -10,7 +10,7 @@ from playwright.async_api import Error
 
 from crawler.browser.document import Document, PageScriptError, Replaced
 from crawler.browser.gate import Gate
-from crawler.browser.readiness import Level, Sight, Verdict, judge, waits_for_requests, why_empty
+from crawler.browser.readiness import Level, Sight, Verdict, as_aside, judge, waits_for_requests, why_empty
 from crawler.browser.tab import Tab
 from crawler.browser.traffic import Traffic
 from crawler.model.page import HTML_TYPES, MAX_BODY_BYTES, Frame
@@ -45,6 +45,7 @@ class Settler:
         self._deadline = deadline
         self._ending: Callable[[], None] | None = None
         self._frames_left = MOST_FRAMES
+        self._has_plenty = False  # the page itself, whatever its frames hold
 
     async def settle_page(
         self, *, last: bool = True, stirred: bool = False, ending: Callable[[], None] | None = None
@@ -76,7 +77,7 @@ class Settler:
     async def _watch(self, document: Document, key: str, deadline: float, wait_for: str | None, scroll: bool) -> Copy:
         whole_page, began = key == "0", time.monotonic()
         content_since, busy, force, searched = None, False, False, False
-        grace = _ERROR_PAGE_SECONDS
+        grace, aside = _ERROR_PAGE_SECONDS, self._has_plenty and not whole_page
         while True:
             head = self._gate.head if whole_page else None
             # An error page is given a moment, since a gate may be about to reload it.
@@ -85,9 +86,11 @@ class Settler:
             sight = await document.look(
                 wait=0 if force or busy else 1000 * max(min(_LOOK_SECONDS, end - time.monotonic()), 0),
                 waitFor=wait_for, refresh=head and head.headers.get("refresh"), busy=busy, force=force, key=key,
-                drawing=self._tab.drawing, screens=self._profile.scroll if scroll else 0,
+                drawing=self._tab.drawing, screens=self._profile.scroll if scroll else 0, aside=aside,
             )  # fmt: skip
-            now, requests = time.monotonic(), self._traffic.outstanding(document.frame)
+            judged = as_aside(sight) if aside else sight
+            ignored = sight.blind if judged.level is Level.FULL and not sight.placeholder else frozenset()
+            now, requests = time.monotonic(), self._traffic.outstanding(document.frame, ignored)
             grace = _GATE_SECONDS if sight.level < Level.FULL and (sight.timers or sight.leaving) else grace
             if sight.wants_frames:
                 self._tab.draw()
@@ -95,7 +98,9 @@ class Settler:
             turned_away = whole_page and self._gate.turned_away is not None and sight.level < Level.FULL
             too_large = self._traffic.document_bytes > MAX_BODY_BYTES
             out_of_time = now >= end or turned_away or too_large
-            verdict = judge(sight, requests, settling=now - (content_since or now), out_of_time=out_of_time)
+            verdict = judge(judged, requests, settling=now - (content_since or now), out_of_time=out_of_time)
+            if sight.level is Level.BLANK and judged is not sight and verdict is not Verdict.WAIT:
+                verdict = Verdict.EMPTY
             stuck = sight.level is Level.BLANK and now - began > 2 * _LOOK_SECONDS
             if sight.unseen and not (out_of_time or force) and (verdict is not Verdict.WAIT or stuck):
                 await document.call("scroll", self._profile.scroll, 1000 * 0.8 * (end - now))
@@ -109,11 +114,11 @@ class Settler:
                 sight.level < Level.THIN and bool(document.frame_nodes) and not (sight.placeholder or sight.awaited)
             )
             if verdict is Verdict.WAIT and not framed:
-                busy, force = waits_for_requests(sight, requests), False
+                busy, force = waits_for_requests(judged, requests), False
                 if busy:
                     with contextlib.suppress(TimeoutError):
                         await asyncio.wait_for(self._traffic.changed.wait(), 0.2)
-                    busy = waits_for_requests(sight, self._traffic.outstanding(document.frame))
+                    busy = waits_for_requests(judged, self._traffic.outstanding(document.frame, ignored))
                 continue
             if not sight.taken:
                 force = True
@@ -124,6 +129,8 @@ class Settler:
             if await document.adopt_declared_roots(copy.html):
                 continue
             copy.unsettled = verdict is Verdict.TAKE_UNSETTLED
+            if whole_page:
+                self._has_plenty = sight.level is Level.FULL
             await self._add_frames(copy, key, end if framed else min(end, time.monotonic() + _FRAME_SECONDS))
             if framed and not copy.frames and verdict is Verdict.WAIT:
                 await asyncio.sleep(0.2)

@@ -58,9 +58,9 @@ class Traffic:
     def idle(self) -> bool:
         return not self._pending
 
-    def outstanding(self, frame: str) -> Outstanding:
+    def outstanding(self, frame: str, ignored: frozenset[str] = frozenset()) -> Outstanding:
         now = time.monotonic()
-        own = [request for request in self._pending.values() if request.frame == frame]
+        own = [request for request in self._pending.values() if request.frame == frame and request.url not in ignored]
         others = [request for request in own if request.kind != "Document"]
         failed, passing = self._failed.get(frame, (None, False))
         return Outstanding(

@@ -22,6 +22,12 @@ def when_seen(element, action):
 
 
 BELOW_THE_FOLD = {
+    "blind-beacon-beside-real-data": Case(
+        article("", "fetch('beacon',{mode:'no-cors'});fill('data')"), PART | {"beacon": data(delay=60)}
+    ),
+    "advert-that-never-stops": Case(
+        article(LATE, after=frame("OTHER/advert")), {"advert": bare("", "setInterval(()=>fetch('beat'),700)")}
+    ),
     "observer-midway": Case(article(f"{GAP}<div id=a></div>{GAP}", when_seen("a", "a.innerHTML=LATE")), has=IN_PLACE),
     "observers-in-a-chain": Case(
         article(
