@@ -15,7 +15,7 @@ endif
 
 test:
 	@scripts/setup test
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadgroup $(ARGS)
 
 # For example: make stress ARGS="--faults 1000 --seed 7"
 stress:

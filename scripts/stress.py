@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from scripts.faults import crawl, service, siege, waits
+from scripts.faults import cluster, crawl, service, siege, waits
 from scripts.faults.report import Row, by_fault, by_tabs
 
 SCENARIOS: dict[str, Callable[..., Row]] = {
@@ -24,10 +24,14 @@ def main() -> int:
     parser.add_argument("--faults", type=int, default=56, help="in all, shared among the numbers of tabs")
     parser.add_argument("--seed", type=int, default=1, help="decides the faults, their order and their moments")
     parser.add_argument("--tabs", type=int, nargs="+", default=[1, 3, 6, 10], help="a row for each")
-    parser.add_argument("--scenario", choices=SCENARIOS, default="crawl", help="what the crawler is doing meanwhile")
+    parser.add_argument(
+        "--scenario", choices=[*SCENARIOS, "cluster"], default="crawl", help="what the crawler is doing meanwhile"
+    )
     asked = parser.parse_args()
     if asked.faults < 0 or min(asked.tabs) < 1:
         parser.error("--faults must be 0 or more, and --tabs 1 or more")
+    if asked.scenario == "cluster":
+        return cluster.launch(faults=asked.faults, seed=asked.seed)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no frozen process is left behind
     folder = Path(tempfile.mkdtemp(prefix="crawler-stress-"))
     scenario, rows = SCENARIOS[asked.scenario], []

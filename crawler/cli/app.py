@@ -1,6 +1,7 @@
 """The table of commands. Each is imported only when it is called."""
 
 import gc
+import re
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
@@ -68,7 +69,8 @@ def run(arguments: list[str]) -> int:
         command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
         usage = f"crawler {arguments[0]} --help" if arguments[0] in app else "crawler --help"
-        raise BadInput(f"{error} See `{usage}`.") from None
+        cause = re.sub(r"(://[^\s:/]*:)\S*@", r"\1***@", str(error))  # a stray argument can hold a password
+        raise BadInput(f"{cause} See `{usage}`.") from None
     gc.freeze()
     gc.enable()
     return command(*bound.args, **bound.kwargs) or 0

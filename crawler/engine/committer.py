@@ -56,7 +56,9 @@ class Committer:
         # A lapse holds all that its host has queued, and would throw away the results that were not committed with it.
         lapsed = any(isinstance(setback, Lapsed) for setback in self._setbacks)
         full = short or lapsed or len(self._results) >= CHUNK_SIZE or self.deadline <= trio.current_time()
-        results = [result for _, result in self._results[: CHUNK_SIZE if full else 0]]
+        # Chunks that are already full share a transaction. Only a fleet of tabs fills more than one at a time.
+        size = max(len(self._results) // CHUNK_SIZE, 1) * CHUNK_SIZE if full else 0
+        results = [result for _, result in self._results[:size]]
         if not (results or self._setbacks or self._logins or self._urgent or (short and self._hosts)):
             return None
         chunk = Chunk(

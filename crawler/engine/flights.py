@@ -12,6 +12,8 @@ from crawler.store.chunk import Chunk
 from crawler.store.flight import Flight, FlightLog
 from crawler.store.tables import Store
 
+_SPARE_LINES = 1000
+
 
 class Flights:
     """The visits that no chunk has recorded yet."""
@@ -22,12 +24,13 @@ class Flights:
 
     def note(self, flight: Flight) -> None:
         self._flights[flight.item] = flight
-        self._log.write(self._flights.values())
+        self._log.add(flight)
 
     def forget(self, items: Iterable[Item]) -> None:
         for item in items:
             self._flights.pop(item, None)
-        self._log.write(self._flights.values())
+        if not self._flights or self._log.lines > 20 * len(self._flights) + _SPARE_LINES:
+            self._log.replace(self._flights.values())
 
     def recovery(self, store: Store, now: float) -> Chunk:
         """What the last supervisor would have committed, had it seen its own death coming."""

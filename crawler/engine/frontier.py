@@ -23,6 +23,7 @@ from crawler.store.tables import Store
 MOST_ASKS = 32
 MOST_PROBES = 24  # so that hosts which never answer leave room for the robots.txt of others
 MOST_READY = 64
+ENOUGH_QUICK = 6  # hosts to choose among. Each lane in view is looked at again for every page
 WARY_SECONDS = 60.0
 MOST_STEPS = 2 * CHUNK_SIZE  # that are taken and not yet committed
 
@@ -85,7 +86,7 @@ class _Ready:
         self.jobs.add(lane.job.id)
         if self.trusts(lane.host) and lane.head.strikes < ALONE_AT_STRIKES:
             self._quick.add(lane.host.name)
-        self.enough = len(self._quick) >= 2 * self._tabs or len(self.lanes) >= MOST_READY
+        self.enough = len(self._quick) >= min(2 * self._tabs, ENOUGH_QUICK) or len(self.lanes) >= MOST_READY
 
 
 class Frontier:

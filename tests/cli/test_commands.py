@@ -101,6 +101,7 @@ def test_a_closed_pipe_is_no_error(crawled):
         (["show", "http://127.0.0.1:1/unlisted"], "not in the list"),
         (["backup", "out"], "already exists"),
         (["export", "--format", "pdf"], "jsonl"),
+        (["resume", "urls", "redis://:secret@broker"], "redis://:***@broker"),
         (["stats"], "status"),
     ],
 )

@@ -70,7 +70,8 @@ def crawl_and_die(folder, at):
     Store.write = write
     for name in ("put", "put_all", "delete", "clear"):
         watch(Transaction, name)
-    watch(FlightLog, "write")
+    watch(FlightLog, "add")
+    watch(FlightLog, "replace")
     crawl(folder, point)
 
 

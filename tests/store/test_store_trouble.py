@@ -125,9 +125,10 @@ def test_a_second_supervisor_is_told_who_holds_the_store(path):
 def test_the_flight_log_holds_its_last_note_and_shrugs_off_a_torn_one(path):
     with open_store(path) as store, open_flight_log(path) as log:
         flights = [Flight(item) for item in to_do(store, need_job(store, "job"))]
-        log.write(flights)
-        log.write(flights[:1])
-        assert log.read() == flights[:1]
+        log.add(flights[1])
+        log.replace(flights[:1])
+        log.add(ended := Flight(flights[0].item, running=False))
+        assert log.read() == [ended]
         (path / "flight").write_bytes(b'[{"item":\xff')
         assert log.read() == []
 
