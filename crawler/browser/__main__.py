@@ -23,7 +23,7 @@ from crawler.children.orphan import die, die_with_parent, yield_to_others
 from crawler.model.errors import CannotGoOn
 from crawler.model.failure import Cause, Failure
 
-BEAT_SECONDS = 0.5
+BEAT_SECONDS = 0.25
 _ANSWER_SECONDS = 3.0
 _SEATING_SECONDS = 75.0  # more than a launch is allowed
 

@@ -42,11 +42,14 @@ class Pool:
         self._idle: list[Seat] = []
 
     async def ping(self) -> None:
-        """Returns once every browser has answered or is known to be dead."""
+        """Returns once every browser has answered. Nothing else tells a bare tab that the driver has died."""
         for task in list(self._browsers.values()):
             if task.done() and not task.exception():
-                with contextlib.suppress(Error):
+                try:
                     await task.result().relay.root.send("Browser.getVersion")
+                except Error:
+                    if task in self._browsers.values():  # else we have closed it ourselves
+                        self._stuck()
 
     def warm(self, load: Load, tabs: int) -> None:
         while len(self._seats) < tabs:

@@ -194,6 +194,8 @@ class Frontier:
         ready = _Ready(self.tabs, wary=now < self.slow_load_at + WARY_SECONDS)
         for lane in self._in_view(ready, now):
             host = lane.host
+            if host.asking or (host.unasked and lane.job.settings.delay):  # in a fleet, most lanes in view are so
+                continue
             self._review_outage(lane)
             if failure := self._refusal(lane, now):
                 if has_room:

@@ -25,6 +25,7 @@ _UNSAFE = re.compile(r"[^a-z0-9._+=,@\x80-\U0010ffff-]+")
 _WINDOWS_DEVICE = re.compile(r"\A(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|\Z)")
 
 
+@lru_cache(maxsize=16)  # a page's files are written together
 def file_stem(url: str) -> str:
     """A relative path with forward slashes, to which a suffix is added: `example.com/docs/page`."""
     parsed = URL(url)

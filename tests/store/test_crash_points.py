@@ -37,4 +37,4 @@ def test_a_kill_at_any_point_loses_and_doubles_nothing(tmp_path):
         assert fetched.total() - len(URLS) <= 8 + 1
         assert max(Counter(lines(folder / "published")).values(), default=1) == 1
     around = {f"{side} {step}" for side in ("before", "after") for step in ("commit", "publish")}
-    assert points == around | {"put", "put_all", "delete", "clear", "write"}
+    assert points == around | {"put", "put_all", "delete", "clear", "add", "replace"}

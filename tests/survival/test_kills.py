@@ -35,6 +35,17 @@ def test_a_harmed_child_is_replaced_and_no_page_is_blamed(crawl_of, harm, roles)
     assert 0 < crawl.site.fetched_again <= len(roles) * TABS
 
 
+def test_a_killed_driver_is_noticed_while_every_tab_waits_for_its_host(crawl_of):
+    crawl = crawl_of(TABS)
+    crawl.run_to(0)
+    wait_for(lambda: len(crawl.site.asked) == TABS)
+    child = crawl.find(Role.BROWSER)[0]
+    crawl.find(Role.DRIVER)[0].kill()
+    wait_for(lambda: not child.is_running(), 25)  # less than the pages' time-out
+    assert crawl.finish() == 0
+    crawl.assert_whole()
+
+
 def test_a_killed_supervisor_takes_its_children_with_it_and_repeats_no_more_than_a_chunk_and_its_tabs(crawl_of):
     crawl = crawl_of(30)
     crawl.run_to(22)
