@@ -2,6 +2,8 @@
 
 import argparse
 import contextlib
+import mimetypes
+import random
 import statistics
 import sys
 import tempfile
@@ -11,7 +13,7 @@ from pathlib import Path
 from scripts.broker import open_broker
 from scripts.command import Command, wait_for
 from scripts.faults.site import open_site
-from scripts.loopback import own_address
+from scripts.loopback import Answer, open_web, own_address
 
 LEAST_SHARE = 0.9
 LEAST_RATE = 1000
@@ -40,12 +42,26 @@ def _crawl(command: Command, urls: list[str], *options: str) -> tuple[float, flo
     return (len(times) - 1) / (times[-1] - times[0]), seconds / len(urls)
 
 
-def rendered_rate(pages: int, *, through_worker: bool) -> float:
-    with _open_command() as command, open_site(pages) as site, open_broker(command.folder) as broker:
+@contextlib.contextmanager
+def _open_pages(pages: int, manual: Path | None) -> Iterator[list[str]]:
+    if manual is None:
+        with open_site(pages) as site:
+            yield site.urls
+        return
+    files = {f"/{path.relative_to(manual)}": path for path in sorted(manual.rglob("*")) if path.is_file()}
+    kinds = {name: mimetypes.guess_type(name)[0] or "text/plain" for name in files}
+    kept = {"Cache-Control": "max-age=3600"}
+    with open_web({name: Answer(files[name].read_bytes(), type=kinds[name], headers=kept) for name in files}) as web:
+        names = [name for name in files if kinds[name] == "text/html"]
+        yield [web.url(name) for name in random.Random(1).sample(names, min(pages, len(names)))]
+
+
+def rendered_rate(pages: int, manual: Path | None, *, through_worker: bool) -> float:
+    with _open_command() as command, _open_pages(pages, manual) as urls, open_broker(command.folder) as broker:
         if not through_worker:
-            return _crawl(command, site.urls, "--delay", "0")[0]
+            return _crawl(command, urls, "--delay", "0")[0]
         worker = command.spawn("worker", broker.url)
-        rate, _ = _crawl(command, site.urls, "--delay", "0", "--cluster", broker.url)
+        rate, _ = _crawl(command, urls, "--delay", "0", "--cluster", broker.url)
         worker.terminate()
         worker.wait()
         return rate
@@ -68,6 +84,7 @@ def main() -> int:
     parser.add_argument("--only", choices=["worker", "ceiling"])
     parser.add_argument("--rounds", type=int, default=3, help="of which the median counts")
     parser.add_argument("--pages", type=int, default=600, help="rendered in each run")
+    parser.add_argument("--manual", type=Path, help="a folder of HTML to render, in place of tiny made-up pages")
     parser.add_argument("--stand-in-pages", type=int, default=20_000)
     parser.add_argument("--stand-ins", type=int, default=2)
     parser.add_argument("--tabs", type=int, default=200, help="of each stand-in")
@@ -76,7 +93,7 @@ def main() -> int:
     met = True
     if asked.only != "ceiling":
         pairs = [
-            [rendered_rate(asked.pages, through_worker=through) for through in (False, True)]
+            [rendered_rate(asked.pages, asked.manual, through_worker=through) for through in (False, True)]
             for _ in range(asked.rounds)
         ]
         local, worker = map(statistics.median, zip(*pairs, strict=True))

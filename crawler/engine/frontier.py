@@ -280,10 +280,11 @@ class Frontier:
         return Ask(request, lane, lane.origin if for_robots else None)
 
     def _load(self, ready: _Ready, now: float) -> Load | None:
-        if len(self.loading) >= self.tabs or any(item.strikes >= ALONE_AT_STRIKES for item in self.running):
+        oldest = next(iter(self.running), None)  # one that runs alone is the only one
+        if len(self.loading) >= self.tabs or (oldest and oldest.strikes >= ALONE_AT_STRIKES):
             return None
         lanes = [lane for lane in ready.lanes if not self.running or lane.head.strikes < ALONE_AT_STRIKES]
-        if 0 < sum(load.host.slow for load in self.loading.values()) == self.tabs - 1:
+        if 0 < len(self.loading) == self.tabs - 1 and all(load.host.slow for load in self.loading.values()):
             # Slow hosts leave the last tab to the others, if there are others.
             hosts = [lane.host for lane in lanes] + self._lanes.working.hosts_due_soon(now)
             if any(ready.trusts(host) for host in hosts):
@@ -293,7 +294,7 @@ class Frontier:
         if not lanes:
             return None
         # Jobs take turns, and one that has fewer tabs goes first.
-        busy = [item.job for item in self.loading]
+        busy = [item.job for item in self.loading] if len(self.jobs) > 1 else []
         job = min({lane.job.id for lane in lanes}, key=lambda job: (busy.count(job), self._last_turn[job], job))
         self._last_turn[job] = next(self._turns)
         lanes = [lane for lane in lanes if lane.job.id == job]

@@ -131,7 +131,8 @@ def _attachments_in(facts: dict[str, Any]) -> list[str]:
 
 def _write(folder: Path, record: Record, suffixes: Iterable[str]) -> None:
     url = record.entry.url
-    for suffix in _attachments_in(_front_matter(_path(folder, file_name(url)))):
+    page = _path(folder, file_name(url))
+    for suffix in _attachments_in(_front_matter(page)) if os.access(page, os.F_OK) else ():
         if suffix not in record.attachments:  # it shows an older page, and nothing would name it any more
             _path(folder, file_name(url, suffix)).unlink(missing_ok=True)
     for suffix, data in page_files(record).items():
