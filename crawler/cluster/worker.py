@@ -19,6 +19,7 @@ from crawler.model.visit import Progress, Request, Result, Visitor
 log = structlog.get_logger()
 
 MOST_ASKS = 32
+BRISK_SECONDS = 0.5
 
 _CUT_OFF = Result(failure=Failure(Cause.CRASH, "the worker was cut off from the supervisor"))
 _KEEP_BEATS = 900  # a result waits this long for its supervisor to come back
@@ -41,6 +42,7 @@ class _Held(Progress):
     granted_at: float = math.inf  # on the supervisor's clock
     word: say.Asked | say.Loaded | say.Done | None = None  # the last, to be said again if it was lost
     said_at: float = math.inf
+    has_tab: bool = False
 
     def say(self, word: say.Asked | say.Loaded | say.Done) -> None:
         self.word, self.said_at = word, trio.current_time()
@@ -77,6 +79,8 @@ class Lender:
         self._freed = {VISITS: trio.Event(), ASKS: trio.Event()}
         self._held: dict[str, dict[int, _Held]] = {}  # by supervisor
         self._draining = trio.Event()
+        self._tabs = trio.CapacityLimiter(tabs)
+        self._freed_at = -math.inf  # a tab, last
 
     def drain(self) -> None:
         """Take no more visits, so that `run` returns once the results of the others are in."""
@@ -126,9 +130,15 @@ class Lender:
     def _free(self, stream: str) -> int:
         # Pages that wait to be read hold no tab, but must not pile up without bound.
         unread = len(self.working) - sum(map(len, self._seated.values())) if stream == VISITS else 0
-        return self._room[stream] - len(self._seated[stream]) - max(unread - self._room[stream] - 8, 0)
+        free = self._room[stream] - len(self._seated[stream]) - max(unread - self._room[stream] - 8, 0)
+        # While tabs come free quickly, one more visit waits here, so that none stands idle through a claim and a grant.
+        brisk = stream == VISITS and self._room[stream] and trio.current_time() < self._freed_at + BRISK_SECONDS
+        return 1 if brisk and free == 0 else free
 
     def _free_room(self, held: _Held) -> None:
+        if held.has_tab:
+            held.has_tab, self._freed_at = False, trio.current_time()
+            self._tabs.release_on_behalf_of(held)
         self._seated[held.stream].discard(held)
         self._freed[held.stream].set()
 
@@ -157,6 +167,9 @@ class Lender:
         result = None
         with held.lease:
             await held.answered.wait()
+            if held.request is not None and held.stream == VISITS:
+                await self._tabs.acquire_on_behalf_of(held)
+                held.has_tab = True
             if held.request is not None and trio.current_time() < held.lease.deadline:
                 result = _CUT_OFF  # from here on it may have begun
                 result = await self._carry_out(held, held.request)

@@ -93,6 +93,7 @@ class Frontier:
     def __init__(self, store: Store, tabs: int) -> None:
         self.jobs: dict[int, Job] = {}
         self.tabs = tabs
+        self.ahead = 0  # further pages that may be on their way to a tab, while their hosts are quick
         self.network = Network()
         self.wake_at = math.inf  # when `next` may have something new to say, events aside
         self.asks = 0
@@ -281,10 +282,12 @@ class Frontier:
 
     def _load(self, ready: _Ready, now: float) -> Load | None:
         oldest = next(iter(self.running), None)  # one that runs alone is the only one
-        if len(self.loading) >= self.tabs or (oldest and oldest.strikes >= ALONE_AT_STRIKES):
+        if len(self.loading) >= self.tabs + self.ahead or (oldest and oldest.strikes >= ALONE_AT_STRIKES):
             return None
         lanes = [lane for lane in ready.lanes if not self.running or lane.head.strikes < ALONE_AT_STRIKES]
-        if 0 < len(self.loading) == self.tabs - 1 and all(load.host.slow for load in self.loading.values()):
+        if len(self.loading) >= self.tabs:
+            lanes = [lane for lane in lanes if lane.host.quick]
+        elif 0 < len(self.loading) == self.tabs - 1 and all(load.host.slow for load in self.loading.values()):
             # Slow hosts leave the last tab to the others, if there are others.
             hosts = [lane.host for lane in lanes] + self._lanes.working.hosts_due_soon(now)
             if any(ready.trusts(host) for host in hosts):

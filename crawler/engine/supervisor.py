@@ -86,6 +86,7 @@ class Supervisor:
         if self.workers is None or tabs != self.frontier.tabs:
             log.info("workers" if tabs else "waiting for a worker", workers=len(workers), tabs=tabs)
         self.workers, self.frontier.tabs = workers, tabs
+        self.frontier.ahead = sum(worker.tabs > 0 for worker in workers)
         self._changed()
 
     def poke(self) -> None:
