@@ -18,6 +18,7 @@ from crawler.model.scope import Following
 from crawler.store.cycles import import_list
 from crawler.store.jobs import change_job, find_job
 from crawler.store.logins import all_logins
+from crawler.store.records import listed
 from crawler.store.tables import Store
 
 MOST_TABS = 64
@@ -94,9 +95,10 @@ def submit(
 ) -> Submitted:
     """Create the job, carry on its cycle with the list as it now is, or begin its next cycle."""
     job = find_job(store, check_name(name) if name is not None else urls.name)
-    if job and name is None and job.source != urls.source:
+    if job and name is None and not _is_same_list(store, job, urls):
+        source = "standard input" if job.source == "-" else job.source
         raise BadInput(
-            f'The job "{job.name}" was made from {job.source}, and this list is another. Give it a name of its own '
+            f'The job "{job.name}" was made from {source}, and this list is another. Give it a name of its own '
             f"with --job NAME, or pass --job {job.name} to make it that job's list."
         )
     name = job.name if job else name or urls.name
@@ -121,6 +123,11 @@ def submit(
         mapped=urls.mapped,
     )
     return Submitted(job, keeps)
+
+
+def _is_same_list(store: Store, job: Job, urls: UrlList) -> bool:
+    """Arguments and standard input have no name to go by. To take one list for another would delete its pages."""
+    return job.source == urls.source and (bool(urls.origins) or not set(urls.urls).isdisjoint(listed(store, job)))
 
 
 def unpause(store: Store, job: Job, options: Options) -> Job:

@@ -120,6 +120,15 @@ def test_another_file_under_a_taken_name_is_refused(crawled):
     assert crawler.json("status", "urls")["cycle"] == 1
 
 
+def test_other_arguments_under_a_taken_name_delete_nothing(web, crawler):
+    web.pages["/page/*"] = article
+    crawler.output("start", web.url("/page/a"))
+    done = crawler.run("start", web.url("/page/b"))
+    assert (done.returncode, "--job" in done.stderr) == (2, True)
+    crawler.output("start", web.url("/page/a"), web.url("/page/b"))
+    assert len(list((crawler.folder / "out").rglob("*.md"))) == 2
+
+
 def test_help_describes_the_options(crawler):
     assert "begins the next cycle" in " ".join(crawler.output("start", "--help").split())
 
