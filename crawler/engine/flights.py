@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from crawler.engine.frontier import Frontier, Load
+from crawler.engine.actions import Load
+from crawler.engine.frontier import Frontier
 from crawler.engine.retries import struck
 from crawler.model.job import Item
 from crawler.model.url import host_of

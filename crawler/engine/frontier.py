@@ -3,17 +3,16 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from crawler.engine.actions import Action, Ask, Load, Refuse, Step
 from crawler.engine.host import Host
 from crawler.engine.lanes import Lane, Lanes
 from crawler.engine.outage import MOST_ITEMS_COUNTED, Network, patience
 from crawler.engine.retries import ALONE_AT_STRIKES, SET_ASIDE, SET_ASIDE_AT_STRIKES
 from crawler.model.failure import DISALLOWED, Cause, Failure
 from crawler.model.job import STEP_LANE, Item, Job
-from crawler.model.profile import Profile
 from crawler.model.visit import Lead, Request
 from crawler.store import queue
 from crawler.store.chunk import CHUNK_SIZE
@@ -28,42 +27,6 @@ WARY_SECONDS = 60.0
 MOST_STEPS = 2 * CHUNK_SIZE  # that are taken and not yet committed
 
 _NO_LOGIN = Failure(Cause.LOGIN, "the login had lapsed, and the approval to wait for a new one was rejected")
-
-
-@dataclass
-class Load:
-    """Visit `item` on a tab."""
-
-    item: Item
-    host: Host
-    profile: Profile
-
-
-@dataclass
-class Refuse:
-    """Settle `item` with no visit."""
-
-    item: Item
-    failure: Failure
-
-
-@dataclass
-class Ask:
-    """Fetch with no tab: the robots.txt of `robots_for`, or else a witness, for `lane`'s host or for the network."""
-
-    request: Request
-    lane: Lane | None = None
-    robots_for: str | None = None
-
-
-@dataclass
-class Step:
-    """Move `item`'s workflow on, which needs no host."""
-
-    item: Item
-
-
-Action = Load | Refuse | Ask | Step
 
 
 class _Ready:

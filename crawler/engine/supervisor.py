@@ -6,11 +6,12 @@ from collections.abc import Awaitable, Callable, Sequence
 import structlog
 import trio
 
+from crawler.engine.actions import Action, Ask, Load, Refuse, Step
 from crawler.engine.committer import Committer
 from crawler.engine.courier import Courier, Send, send_nothing
 from crawler.engine.cycling import Cycling, Heal, Reread, do_nothing
 from crawler.engine.flights import Flights, Stages
-from crawler.engine.frontier import Action, Ask, Frontier, Load, Refuse, Step
+from crawler.engine.frontier import Frontier
 from crawler.engine.roster import Roster
 from crawler.engine.visits import Visits
 from crawler.model.job import Item, Job

@@ -7,9 +7,10 @@ import structlog
 import trio
 from msgspec.structs import replace
 
+from crawler.engine.actions import Ask, Load
 from crawler.engine.committer import Committer
 from crawler.engine.flights import Stages
-from crawler.engine.frontier import Ask, Frontier, Load
+from crawler.engine.frontier import Frontier
 from crawler.engine.host import Host
 from crawler.engine.outage import SILENCE
 from crawler.engine.retries import next_attempt
