@@ -13,6 +13,7 @@ import psutil
 from scripts.command import Command, family, wait_for
 from scripts.loopback import Visit, Web, open_web
 
+_ALWAYS_THERE = 100  # pages on the first host, so that `resume` has one to ask for
 _TEXT = "<p>The tide turned an hour before dawn, and the keeper wrote its height in the book as on any other day.</p>"
 
 
@@ -39,7 +40,7 @@ def _first_page(web: Web, crawler: Command, *arguments: str) -> tuple[float, flo
     """The seconds until the first page is asked for, and the supervisor's MiB three seconds later."""
     web.log.clear()
     began, run = time.monotonic(), crawler.spawn(*arguments)
-    asked_at = wait_for(lambda: web.visits("/page/"), 300)[0].at
+    asked_at = wait_for(lambda: web.visits("/page/"))[0].at
     time.sleep(3)
     memory = run.memory_info().rss / 2**20
     run.terminate()
@@ -52,7 +53,7 @@ def list_row(urls: int, hosts: int) -> str:
     with _scratch() as (web, crawler):
         first, port = web.url("").rsplit(":", 1)
         names = [first, *(f"http://127.{1 + n // 62500}.{n // 250 % 250}.{n % 250 + 1}" for n in range(hosts - 1))]
-        crawler.write_list(f"{names[n % hosts]}:{port}/page/{n}" for n in range(urls))
+        crawler.write_list(f"{names[n % hosts if n >= _ALWAYS_THERE else 0]}:{port}/page/{n}" for n in range(urls))
         start, start_memory = _first_page(web, crawler, "start", "urls.txt")
         resume, memory = _first_page(web, crawler, "resume")
         status, usage = _seconds(crawler, "status"), _seconds(crawler, "--help")
