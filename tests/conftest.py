@@ -16,3 +16,8 @@ def web():
 def crawler(tmp_path):
     with Command(tmp_path) as command:
         yield command
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time that they were made, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) else None
