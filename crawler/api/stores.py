@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.store import DEFAULT_STORE, STORE_VARIABLE
 from crawler.store.tables import Store, open_store
 
 PathLike = str | os.PathLike[str]
@@ -24,7 +25,7 @@ _guard = threading.RLock()  # the collector can close an abandoned loop in a thr
 
 
 def store_path(given: PathLike | None) -> Path:
-    return Path(given or os.environ.get("CRAWLER_STORE") or ".crawler").expanduser().resolve()
+    return Path(given or os.environ.get(STORE_VARIABLE) or DEFAULT_STORE).expanduser().resolve()
 
 
 @contextlib.contextmanager

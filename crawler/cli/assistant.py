@@ -8,10 +8,11 @@ from pathlib import Path
 import trio
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import DEFAULT_STORE, StorePath
+from crawler.cli.options import StorePath
 from crawler.model.errors import CannotGoOn
 from crawler.operations.service import Service
 from crawler.operations.submit import Options
+from crawler.store import DEFAULT_STORE
 from crawler.store.tables import open_store
 
 

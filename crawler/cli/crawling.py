@@ -8,7 +8,7 @@ import trio
 from cyclopts import Parameter
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import DEFAULT_STORE, Cluster, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
+from crawler.cli.options import Cluster, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
 from crawler.cli.reading import print_record
 from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
@@ -20,6 +20,7 @@ from crawler.operations.one_page import get_page
 from crawler.operations.status import chosen_jobs, one_job
 from crawler.operations.submit import Options, check_name, submit, unpause
 from crawler.profiles import load_profile
+from crawler.store import DEFAULT_STORE
 from crawler.store.cycles import retry_failed
 from crawler.store.tables import make_folder, open_store
 

@@ -11,11 +11,12 @@ import trio
 from crawler import __version__
 from crawler.browser.installed import installed_browser, sandboxed
 from crawler.cli.logs import set_up_logs
-from crawler.cli.options import DEFAULT_STORE, StorePath
+from crawler.cli.options import StorePath
 from crawler.cli.terminal import counted, write_line
 from crawler.model.errors import CannotGoOn, CrawlerError
 from crawler.model.profile import Profile
 from crawler.operations.one_page import get_page
+from crawler.store import DEFAULT_STORE
 from crawler.store.jobs import all_jobs
 from crawler.store.lock import holder
 from crawler.store.tables import DATA_FILE, open_store

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from crawler.cli.options import DEFAULT_STORE, Json, StorePath
+from crawler.cli.options import Json, StorePath
 from crawler.cli.terminal import counted, say, write_json, write_table
 from crawler.lists.address import parse_url
 from crawler.lists.arguments import safe_name
@@ -19,6 +19,7 @@ from crawler.logins.files import MAX_BYTES, Unusable, read_state
 from crawler.logins.state import State, sites_of
 from crawler.model.errors import BadInput, CannotGoOn
 from crawler.model.record import timestamp
+from crawler.store import DEFAULT_STORE
 from crawler.store.logins import all_logins, remove_login, save_login
 from crawler.store.tables import open_store
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-DEFAULT_STORE = Path(".crawler")
+from crawler.store import STORE_VARIABLE
 
-StorePath = Annotated[Path, Parameter(env_var="CRAWLER_STORE", help="The folder that holds the jobs.")]
+StorePath = Annotated[Path, Parameter(env_var=STORE_VARIABLE, help="The folder that holds the jobs.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
 Tabs = Annotated[int | None, Parameter(help="How many pages load at once. 3 for a new job.")]
 Delay = Annotated[

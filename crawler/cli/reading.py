@@ -8,13 +8,14 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from crawler.cli.options import DEFAULT_STORE, Json, StorePath
+from crawler.cli.options import Json, StorePath
 from crawler.cli.terminal import counted, say, write, write_json, write_line, write_table
 from crawler.export.page import page_text
 from crawler.model.errors import BadInput, translating_disk_errors
 from crawler.model.record import Record
 from crawler.model.url import without_password
 from crawler.operations.status import chosen_jobs, one_job, status_of
+from crawler.store import DEFAULT_STORE
 from crawler.store.tables import open_store
 
 _COLUMNS = ("job", "state", "cycle", "total", "ok", "failed", "skipped", "pending", "waiting", "badge")

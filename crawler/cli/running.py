@@ -9,7 +9,6 @@ import trio
 
 from crawler.children.spawn import dismiss_early
 from crawler.cli.logs import style, tell
-from crawler.cli.options import DEFAULT_STORE
 from crawler.cli.progress import log_progress
 from crawler.cli.terminal import counted, short_path
 from crawler.engine.supervisor import Supervisor
@@ -18,6 +17,7 @@ from crawler.model.url import without_password
 from crawler.operations.crawl import open_crawl
 from crawler.operations.handover import follow
 from crawler.operations.status import status_of, troubles
+from crawler.store import DEFAULT_STORE
 from crawler.store.jobs import all_jobs
 from crawler.store.lock import Lock
 from crawler.store.tables import Store

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import trio
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import DEFAULT_STORE, Log, Patterns, StorePath
+from crawler.cli.options import Log, Patterns, StorePath
 from crawler.operations.board import Board
 from crawler.operations.service import Service, open_supervisor
 from crawler.operations.submit import Options
@@ -19,6 +19,7 @@ from crawler.service import server
 from crawler.service.app import make_app
 from crawler.service.gate import Gate
 from crawler.service.token import VARIABLE, given_token, stored_token
+from crawler.store import DEFAULT_STORE
 from crawler.store.lock import hold_lock
 from crawler.store.tables import make_folder, open_store
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from crawler.cli.options import DEFAULT_STORE, StorePath
+from crawler.cli.options import StorePath
 from crawler.cli.terminal import counted, say, short_path, write_line
 from crawler.operations import upkeep
 from crawler.operations.status import chosen_jobs
+from crawler.store import DEFAULT_STORE
 from crawler.store.audit import audit
 from crawler.store.jobs import need_job
 from crawler.store.tables import open_store

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from crawler.cli.options import DEFAULT_STORE, Json, StorePath
+from crawler.cli.options import Json, StorePath
 from crawler.cli.terminal import counted, say, write_json, write_table
 from crawler.model.errors import BadInput
 from crawler.operations.status import chosen_jobs
 from crawler.operations.waits import REPLIES, answer, approval_keys, waits_of
+from crawler.store import DEFAULT_STORE
 from crawler.store.jobs import need_job
 from crawler.store.lock import holder
 from crawler.store.tables import open_store

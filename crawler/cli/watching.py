@@ -12,11 +12,12 @@ from cyclopts import Parameter
 from rich.console import Console
 from rich.text import Text
 
-from crawler.cli.options import DEFAULT_STORE, Json, StorePath
+from crawler.cli.options import Json, StorePath
 from crawler.cli.terminal import counted, harmless, say, write, write_json, write_table
 from crawler.model.errors import BadInput, translating_disk_errors
 from crawler.operations.changes import acknowledge, changes_of, history_of
 from crawler.operations.status import chosen_jobs, one_job
+from crawler.store import DEFAULT_STORE
 from crawler.store.tables import open_store
 from crawler.watch.diffs import clipped, marked
 from crawler.watch.values import shown

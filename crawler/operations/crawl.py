@@ -100,10 +100,12 @@ async def open_crawl(
 
 
 def _cluster_of(jobs: Sequence[Job], given: str | None) -> str | None:
+    if given is not None:
+        return None if given == NO_CLUSTER else given
     stored = {job.settings.cluster for job in jobs if job.settings.schedule or not job.finished}
-    if given is None and len(stored) > 1:
+    if len(stored) > 1:
         raise BadInput("These jobs do not all use the same cluster. Name one job, or give --cluster for all of them.")
-    return next(iter(stored), None) if given is None else given if given != NO_CLUSTER else None
+    return next(iter(stored), None)
 
 
 async def _warm(visitor: LocalVisitor, supervisor: Supervisor, item: Item | None) -> None:

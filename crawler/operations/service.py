@@ -21,6 +21,7 @@ from crawler.model.steps import Approval, Sleep, walk
 from crawler.model.visit import Result
 from crawler.operations.crawl import open_crawl
 from crawler.operations.refusals import Busy, Missing
+from crawler.operations.status import chosen_jobs
 from crawler.store.cycles import import_list
 from crawler.store.interruptible import Interruptible
 from crawler.store.jobs import all_jobs, current_job, find_job, remove_job
@@ -62,7 +63,7 @@ class Service:
         return job
 
     def jobs(self) -> list[Job]:
-        return [job for job in all_jobs(self.store) if not job.settings.is_errand]
+        return chosen_jobs(self.store, None)
 
     async def read(self, query: Callable[[Store], T]) -> T:
         """For what can take long. When cancelled, it stops at its next transaction."""
