@@ -1,5 +1,6 @@
 """The listening socket, and its connections, which hypercorn speaks HTTP on."""
 
+import contextlib
 import errno
 import functools
 import logging
@@ -53,7 +54,7 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
     config.keep_alive_max_requests = 2**31
     config.errorlog = logging.Logger("hypercorn", logging.WARNING)
     config.errorlog.addHandler(_ToOurLog())
-    speak = functools.partial(TCPServer, ASGIWrapper(app), config, WorkerContext(None))  # type: ignore[arg-type]
+    speak = functools.partial(_Connection, ASGIWrapper(app), config, WorkerContext(None))  # type: ignore[arg-type]
 
     async def converse(stream: trio.SocketStream) -> None:
         try:
@@ -65,6 +66,14 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
             log.warning("a connection ended in an error", error="".join(traceback.format_exception(errors)))
 
     await trio.serve_listeners(converse, [trio.SocketListener(trio.socket.from_stdlib_socket(listener))])
+
+
+class _Connection(TCPServer):
+    async def _close(self) -> None:
+        """In one step. Hypercorn's awaits `send_eof`, and an answer that is sent meanwhile raises BusyResourceError."""
+        with contextlib.suppress(OSError):
+            self.stream.socket.shutdown(socket.SHUT_WR)
+        await self.stream.aclose()
 
 
 async def _close_when_cancelled(stream: trio.SocketStream) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import socket
 
 import pytest
 
@@ -153,3 +154,16 @@ def test_oversized_requests_are_refused(service):
     assert "4 MiB" in refused(service.api.post("/api/render", content=iter([b" " * (4 * 2**20 + 1)])), 413)
     assert "headers" in refused(service.api.get("/api/jobs", headers={"x-long": "x" * 150_000}), 431)
     assert "limit" in refused(service.api.get("/api/waits?limit=1001"))
+
+
+def test_a_client_that_hangs_up_during_its_answer_is_no_error(service):
+    head = f"POST /api/jobs HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {service.token}\r\n"
+    for pause in range(600):
+        with socket.create_connection(("127.0.0.1", service.port)) as connection:
+            connection.sendall(f"{head}content-length: {2**30}\r\n\r\n".encode())
+            sum(range(pause * 50))  # so that the hang-ups fall in every phase of the answer
+            connection.shutdown(socket.SHUT_WR)
+            while connection.recv(4096):
+                pass
+    assert service.api.get("/healthz").status_code == 200
+    assert "ended in an error" not in service.command.log
