@@ -1,6 +1,7 @@
 """Running jobs: a supervisor, its visitor, and the folders that its records go to."""
 
 import contextlib
+import ctypes
 import functools
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
@@ -126,9 +127,13 @@ async def _rest_readers(visitor: LocalVisitor, supervisor: Supervisor) -> None:
 
 
 async def _shed_memory(store: Store) -> None:
+    """glibc keeps freed memory that lies below any still in use, as most of a large import's does, until it is asked."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         await trio.sleep(_SHED_SECONDS)
         store.shed()
+        if trim:
+            trim(ctypes.c_size_t(0))
 
 
 async def _reread(job: Job) -> Sequence[str] | None:
