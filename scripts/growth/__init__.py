@@ -1,0 +1,1 @@
+"""How the time of each feature grows with its input, through each interface."""
