@@ -1,4 +1,4 @@
-"""What happens between a job's cycles: its folder is healed, its list is read again, and the next one begins."""
+"""A job's work that loads no page: healing its folder, queuing a large level of links, and beginning a cycle."""
 
 import math
 from collections.abc import Awaitable, Callable, Sequence
@@ -9,8 +9,8 @@ import trio
 from crawler.engine.roster import Roster
 from crawler.model.job import Job
 from crawler.model.record import timestamp
-from crawler.store.cycles import next_cycle
-from crawler.store.records import leftovers
+from crawler.store.cycles import join_more, next_cycle
+from crawler.store.records import has_leftovers
 from crawler.store.tables import Store
 
 log = structlog.get_logger()
@@ -68,14 +68,19 @@ class Cycling:
             if due is not None and due > self._now():
                 counts = {"ok": job.ok, "failed": job.failed, "skipped": job.skipped, "badge": job.badge}
                 log.info(f"cycle {job.cycle} is done", job=job.name, **counts, next_cycle_at=timestamp(due))
-            if before is None or (job.finished and leftovers(self._store, job)):
+            if before is None or (job.finished and has_leftovers(self._store, job)):
                 return self._heal
+        if job.id in self._roster.joining:
+            return self._join
         return self._begin if due is not None and due <= self._now() else None
 
     async def _see_through(self, work: Heal, job: Job) -> None:
         await work(job)
         self.busy.remove(job.id)
         self._changed()
+
+    async def _join(self, job: Job) -> None:
+        await trio.to_thread.run_sync(join_more, self._store, job, self._now())
 
     async def _begin(self, job: Job) -> None:
         assert job.settings.schedule

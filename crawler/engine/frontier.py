@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -156,7 +157,8 @@ class Frontier:
         # This bound is what a kill can make us fetch again.
         has_room = len(self._taken) < CHUNK_SIZE + self.tabs
         ready = _Ready(self.tabs, wary=now < self.slow_load_at + WARY_SECONDS)
-        for lane in self._in_view(ready, now):
+        wanting = self._below_their_caps()
+        for lane in self._in_view(ready, wanting, now):
             host = lane.host
             if host.asking or (host.unasked and lane.job.settings.delay):  # in a fleet, most lanes in view are so
                 continue
@@ -179,6 +181,8 @@ class Frontier:
                     return self._ask(lane, url, now, for_robots=url == f"{lane.origin}/robots.txt" and needs_robots)
                 if host.outage:
                     self._lanes.park(lane, now)
+            elif lane.job.id not in wanting:
+                continue  # it stays in view until one of its job's tabs is free
             elif ready.enough and lane.job.id in ready.jobs:
                 self._lanes.park(lane, now)
             else:
@@ -188,7 +192,13 @@ class Frontier:
                 self.wake_at = min(self.wake_at, parking.due)
         return self._load(ready, now) if has_room else None
 
-    def _in_view(self, ready: _Ready, now: float) -> Iterator[Lane]:
+    def _below_their_caps(self) -> set[int]:
+        """A cap that the pool cannot exceed holds nothing back, so hosts are made ready while all tabs are busy."""
+        caps = {job.id: tabs for job in self.jobs.values() if (tabs := job.settings.tabs) and tabs < self.tabs}
+        busy = Counter(item.job for item in self.loading) if caps else Counter()
+        return self.jobs.keys() - {job_id for job_id, tabs in caps.items() if busy[job_id] >= tabs}
+
+    def _in_view(self, ready: _Ready, wanting: set[int], now: float) -> Iterator[Lane]:
         """The lanes that are awake, and then others for as long as too few are `ready`."""
         lanes = self._lanes
         yield from list(lanes.awake.values())
@@ -196,9 +206,9 @@ class Frontier:
             yield lanes.rouse(lane)
         while not ready.enough and (lane := lanes.working.pop(now)):
             yield lanes.rouse(lane)
-        while not ready.enough and self.asks < MOST_ASKS and (lane := lanes.open_another(self.jobs)):
+        while not ready.enough and self.asks < MOST_ASKS and (lane := lanes.open_another(wanting)):
             yield lane
-        if left_out := self.jobs.keys() - ready.jobs:  # a busy job must not hide the lanes of the others
+        if left_out := wanting - ready.jobs:  # a busy job must not hide the lanes of the others
             for parking in (lanes.working, lanes.backing_off):
                 if lane := parking.pop(now):
                     yield lanes.rouse(lane)

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import math
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Container, Iterator
 
 from crawler.engine.host import SLOW_SECONDS, Host
@@ -79,7 +79,7 @@ class Lanes:
         self._open: Counter[int] = Counter()  # by job
         self._by_host: dict[str, list[Lane]] = {}
         self._unscanned: dict[int, int] = {}  # for each job, the first lane that has not been looked at
-        self._refilled: dict[tuple[int, int], None] = {}  # lanes that were emptied, and have an item again
+        self._refilled: dict[int, OrderedDict[int, None]] = {}  # by job, emptied lanes that have an item again
         self._hosts: dict[str, Host] = {}
         self._tickets = itertools.count()
 
@@ -104,7 +104,7 @@ class Lanes:
 
     def refill(self, item: Item) -> None:
         if item.job in self._jobs and (item.job, item.lane) not in self._all:
-            self._refilled[item.job, item.lane] = None
+            self._refilled.setdefault(item.job, OrderedDict())[item.lane] = None
 
     def adopt(self, job: Job) -> None:
         self._jobs[job.id] = job
@@ -115,7 +115,7 @@ class Lanes:
     def drop(self, job: Job) -> None:
         del self._jobs[job.id]
         self._unscanned.pop(job.id, None)
-        self._refilled = {key: None for key in self._refilled if key[0] != job.id}
+        self._refilled.pop(job.id, None)
         for lane in self:
             if lane.job.id == job.id:
                 self._close(lane)
@@ -129,10 +129,11 @@ class Lanes:
                 if len(self._all) < MOST_LANES
                 else {id for id in self._jobs if id in among and not self._open[id]}
             )
-            if key := next((key for key in self._refilled if key[0] in jobs), None):
-                job_id, number = key
-                del self._refilled[key]
-                head = self._first_item(job_id, number)
+            if job_id := next((job_id for job_id in self._refilled if job_id in jobs), 0):
+                numbers = self._refilled.pop(job_id)
+                head = self._first_item(job_id, numbers.popitem(last=False)[0])
+                if numbers:
+                    self._refilled[job_id] = numbers
             elif job_id := next((job_id for job_id in self._unscanned if job_id in jobs), 0):
                 if head := self._first_item(job_id, self._unscanned.pop(job_id)):
                     self._unscanned[job_id] = head.lane + 1  # at the end of the dict, so that jobs take turns

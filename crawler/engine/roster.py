@@ -20,6 +20,7 @@ class Roster:
         self.jobs = {job.id: job for job in jobs}
         self.steps: dict[int, Steps] = {}  # of the jobs that are in the frontier
         self.due: dict[int, float] = {}  # the next cycle of each job that is waiting for one
+        self.joining: set[int] = set()  # the jobs that are queuing a level of links
         self._store = store
         self._frontier = frontier
         self._now = now
@@ -45,17 +46,20 @@ class Roster:
             if not (self._takes_all or job_id in self.jobs):
                 continue
             job, before = current_job(self._store, job_id), self._frontier.jobs.get(job_id)
-            active = job is not None and not job.finished and not job.paused
+            active = job is not None and not (job.finished or job.paused or job.joining)
             if before and not (job and active and job.layout == before.layout):
                 self._frontier.drop(before)
                 del self.steps[job_id], self._alarms[job_id]
             self.due.pop(job_id, None)
+            self.joining.discard(job_id)
             if job is None:
                 self.jobs.pop(job_id, None)
                 continue
             self.jobs[job_id] = job
             if (due := next_cycle_at(job)) is not None:
                 self.due[job_id] = due
+            if job.joining and not job.paused:
+                self.joining.add(job_id)
             if active:
                 if job_id not in self.steps:
                     self.steps[job_id] = Steps(self._store, job, self._now)

@@ -14,7 +14,7 @@ from crawler.engine.flights import Flights, Stages
 from crawler.engine.frontier import Frontier
 from crawler.engine.roster import Roster
 from crawler.engine.visits import Visits
-from crawler.model.job import Item, Job
+from crawler.model.job import DEFAULT_TABS, Item, Job
 from crawler.model.record import Record
 from crawler.model.visit import Visitor
 from crawler.model.worker import Worker
@@ -54,7 +54,7 @@ class Supervisor:
         for a scheduled cycle, and `send` makes one attempt at a notification. `acknowledge` is given the tickets of
         the visits whose outcomes a chunk has recorded.
         """
-        self.frontier = Frontier(store, tabs or max(job.settings.tabs for job in jobs or ()))
+        self.frontier = Frontier(store, tabs or max(job.settings.tabs or DEFAULT_TABS for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
         self.workers: list[Worker] | None = None  # None unless visits go to a cluster
         self.moved = trio.Event()  # set, and replaced, whenever a job may have changed
@@ -80,6 +80,11 @@ class Supervisor:
     @property
     def tabs(self) -> int:
         return self.frontier.tabs
+
+    @property
+    def at_work(self) -> set[int]:
+        """The jobs that it has not let go of. Their files may still be written."""
+        return self.frontier.jobs_at_work | self._roster.due.keys() | self._roster.joining | self._publishing
 
     def hear_of_workers(self, workers: list[Worker]) -> None:
         """The bound on pages in flight follows their tabs."""
@@ -131,7 +136,7 @@ class Supervisor:
             has_work = self.frontier.jobs or self._roster.due or self._cycling.busy or self._lasts
             if not (has_work or self._courier.lingers()):
                 return
-            if (at_work := self.frontier.jobs_at_work | self._roster.due.keys() | self._publishing) != self._announced:
+            if (at_work := self.at_work) != self._announced:
                 self._announce(at_work)
                 self._announced = at_work
             while action := self.frontier.next(self._now()):

@@ -92,7 +92,7 @@ class Visits:
             self._hear(load.host, request, failure, whole_host=False)
         if request.scope and not failure and result.final_url and doubles(self._store, job, item, result.final_url):
             result = Result(final_url=result.final_url, status=result.status, failure=DOUBLE)
-        is_final = once or (job.settings.is_errand and not (failure and failure.cause is Cause.CRASH))
+        is_final = once or not (job.settings.retries or (failure and failure.cause is Cause.CRASH))
         if is_final or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
         return None
@@ -154,7 +154,7 @@ class Visits:
         if failure and failure.cause is Cause.PRIVATE:  # this job may not go there, which tells nothing of the host
             lane.barred = failure
             return
-        if failure and failure.cause.passes and lane.job.settings.is_errand:
+        if failure and failure.cause.passes and not lane.job.settings.retries:
             lane.barred = failure
         if ask.robots_for is None:
             host.state.started_at = self._now()

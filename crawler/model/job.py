@@ -10,11 +10,12 @@ from crawler.model.scope import Following
 
 STEP_LANE = 0  # of the work that needs no host
 NEVER = 2.0**38  # the due time of what waits for a person alone
+DEFAULT_TABS = 3
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    out: str  # the job's own folder, as an absolute path
-    tabs: int = 3
+    out: str  # the job's own folder, as an absolute path. With none, it writes no files
+    tabs: int | None = None  # the most that it uses. With None it takes whatever the pool has
     delay: float = 0.25
     timeout: float = 30.0
     ignore_robots: bool = False
@@ -24,11 +25,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     schedule: Schedule | None = None
     following: Following = Following()
     cluster: str | None = None  # the broker's address, less its password
-
-    @property
-    def is_errand(self) -> bool:
-        """One page for a caller who is waiting: it has one attempt and no folder, and is nobody else's to see."""
-        return not self.out
+    retries: bool = True  # without them, only a crash gives a page a second attempt
+    hidden: bool = False  # it is for the one caller that made it, and is listed nowhere
 
 
 class Job(Struct, kw_only=True):
@@ -49,6 +47,7 @@ class Job(Struct, kw_only=True):
     listed: int = 0
     total: int = 0  # with the pages found by following links
     level: int = 0  # how many links from the list the cycle has got
+    joining: int = 0  # a level that is partly queued. Nothing of the job is handed out until all of it is
     walk: int = 0  # counts the times that its pages have been found again from the list
     cut: int | None = None  # the level at which the page cap turned a link away
     last_cut: int | None = None  # the same, in the cycle before

@@ -22,7 +22,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A record less its body: small enough to scan by the million."""
 
     url: str
-    cycle: int
+    cycle: int  # that it settles its item for. 0 once that cycle has queued the item again
     outcome: Outcome
     fetched_at: float
     final_url: str | None = None

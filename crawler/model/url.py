@@ -25,6 +25,11 @@ def without_password(url: str) -> str:
     return parsed.href
 
 
+def as_shown(url: str) -> str:
+    """`url` as a person may have copied it: exports leave out its password, and browsers spell it their own way."""
+    return URL(without_password(url)).href
+
+
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 

@@ -26,7 +26,9 @@ class Board:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.supervisor.visits) or any(job.pending for job in self.supervisor.frontier.jobs.values())
+        return bool(self.supervisor.visits) or any(
+            job.pending and not job.paused for job in self.supervisor.jobs.values()
+        )
 
     async def run(self) -> None:
         while True:
@@ -51,7 +53,7 @@ class Board:
             for item, stages in supervisor.visits.items()
             if item in supervisor.frontier.loading
             and (job := supervisor.jobs.get(item.job))
-            and not job.settings.is_errand
+            and not job.settings.hidden
         ]
         held = [
             {

@@ -57,4 +57,4 @@ async def remove(service: Service, job: Job, *, files: bool) -> None:
 
 def _is_at_work(service: Service, job: Job) -> bool:
     supervisor = service.supervisor
-    return job.id in supervisor.frontier.jobs_at_work if supervisor else is_running(service.store, job)
+    return job.id in supervisor.at_work if supervisor else is_running(service.store, job)

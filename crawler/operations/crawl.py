@@ -58,11 +58,12 @@ async def open_crawl(
                 change_job(store, job, paused=True)
 
     async def publish(job: Job, record: Record) -> None:
-        with writing_files(job):
-            await _publish(job, record)
+        if job.settings.out:
+            with writing_files(job):
+                await _publish(job, record)
 
     async def heal_folder(job: Job) -> None:
-        if not job.settings.is_errand:
+        if job.settings.out:
             with writing_files(job):
                 await trio.to_thread.run_sync(heal, store, job, trio.from_thread.check_cancelled)
 
@@ -127,7 +128,7 @@ async def _rest_readers(visitor: LocalVisitor, supervisor: Supervisor) -> None:
 
 
 async def _shed_memory(store: Store) -> None:
-    """glibc keeps freed memory that lies below any still in use, as most of a large import's does, until it is asked."""
+    """Unless it is asked, glibc keeps freed memory that lies below any still in use, as a large import's does."""
     trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         await trio.sleep(_SHED_SECONDS)
@@ -156,8 +157,6 @@ async def _reread(job: Job) -> Sequence[str] | None:
 
 async def _publish(job: Job, record: Record) -> None:
     entry = record.entry
-    if job.settings.is_errand:
-        return
     if entry.outcome == "ok":
         write = functools.partial(write_page, Path(job.settings.out), record)
         await trio.to_thread.run_sync(write) if record.attachments else write()  # one file costs less than a thread

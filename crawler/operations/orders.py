@@ -36,6 +36,7 @@ class Order(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_
     name: Annotated[Short, Meta(description="By default it is derived from the rest of the order.")] | None = None
     profile: BuiltIn | None = None
     profile_toml: Toml | None = None
+    tabs: int | None = None
     delay: float | None = None
     timeout: float | None = None
     ignore_robots: bool | None = None

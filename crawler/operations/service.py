@@ -31,7 +31,6 @@ from crawler.store.tables import Store
 
 T = TypeVar("T")
 
-ERRAND_PREFIX = "."  # no name that a user gives begins so
 _LOOK_SECONDS = 0.1
 _SECONDS_FOR_A_TAB = 60.0
 # Threads of their own, so that callers cannot use up those that the committer needs.
@@ -58,7 +57,7 @@ class Service:
         known = self.supervisor.jobs.values() if self.supervisor else ()
         ids = (job.id for job in known if job.name == name)  # which spares decoding every job
         job = current_job(self.store, next(ids, 0)) or find_job(self.store, name)
-        if job is None or job.settings.is_errand:
+        if job is None or job.settings.hidden:
             raise Missing(f'There is no job "{shown(name)}".')
         return job
 
@@ -100,12 +99,12 @@ class Service:
             self._renders -= 1
 
     async def _render(self, url: str, profile: Profile, *, timeout: float, ignore_robots: bool) -> Record:
-        name = f"{ERRAND_PREFIX}{secrets.token_hex(8)}"
+        name = f".{secrets.token_hex(8)}"  # no name that a user gives begins so
         settings = Settings(
             out="", delay=0, timeout=timeout, ignore_robots=ignore_robots, allow_private=self.allow_private,
-            profile=profile,
+            profile=profile, retries=False, hidden=True,
         )  # fmt: skip
-        job = await self._alone(
+        job = await self.write(
             lambda: import_list(self.store, name=name, source="", urls=[url], settings=settings, now=time.time())
         )
         try:
@@ -115,17 +114,11 @@ class Service:
                 return record
         finally:
             with trio.CancelScope(shield=True):
-                await self._alone(lambda: remove_job(self.store, job))
+                await self.write(lambda: remove_job(self.store, job))
         failure = Failure(
             Cause.NO_ANSWER, "the page did not get its turn in time: its host is down, or asks us to wait"
         )
         return Record.of(url, Result(failure=failure), cycle=1, now=time.time())
-
-    async def _alone(self, change: Callable[[], T]) -> T:
-        result = await trio.to_thread.run_sync(change)
-        if self.supervisor:
-            self.supervisor.poke()
-        return result
 
 
 @contextlib.asynccontextmanager
@@ -133,7 +126,7 @@ async def open_supervisor(
     store: Store, lock: Lock, *, tabs: int, cluster: str | None = None
 ) -> AsyncIterator[Supervisor]:
     """Runs every job of the store, those still to come included, until the block ends."""
-    for job in _stale_errands(store):
+    for job in _abandoned(store):
         await trio.to_thread.run_sync(remove_job, store, job)
     lock.serves = True
     async with open_crawl(store, lock, None, tabs=tabs, cluster=cluster) as supervisor, trio.open_nursery() as nursery:
@@ -142,7 +135,7 @@ async def open_supervisor(
         nursery.cancel_scope.cancel()
 
 
-def _stale_errands(store: Store) -> list[Job]:
-    """Their callers have died. A younger one may be that of another process, which is still waiting for it."""
-    errands = [job for job in all_jobs(store) if job.settings.is_errand]
-    return [job for job in errands if time.time() > job.began_at + job.settings.timeout + _SECONDS_FOR_A_TAB]
+def _abandoned(store: Store) -> list[Job]:
+    """Hidden jobs whose callers have died. A younger one may be that of another process, which is still waiting."""
+    hidden = [job for job in all_jobs(store) if job.settings.hidden]
+    return [job for job in hidden if time.time() > job.began_at + job.settings.timeout + _SECONDS_FOR_A_TAB]

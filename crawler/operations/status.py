@@ -12,7 +12,7 @@ from crawler.model.record import Entry, timestamp
 from crawler.model.schedule import next_cycle_at
 from crawler.store import outbox
 from crawler.store.jobs import all_jobs, need_job
-from crawler.store.lock import holder
+from crawler.store.lock import Holder, holder
 from crawler.store.records import entries
 from crawler.store.tables import Store
 
@@ -21,7 +21,7 @@ _COUNTS = ("cycle", "cursor", "total", "ok", "failed", "skipped", "pending", "wa
 
 
 def chosen_jobs(store: Store, name: str | None) -> list[Job]:
-    return [job for job in all_jobs(store) if not job.settings.is_errand] if name is None else [need_job(store, name)]
+    return [job for job in all_jobs(store) if not job.settings.hidden] if name is None else [need_job(store, name)]
 
 
 def one_job(store: Store, name: str | None) -> Job:
@@ -38,21 +38,21 @@ def is_running(store: Store, job: Job) -> bool:
     return supervisor is not None and job.id in supervisor.jobs
 
 
-def state_of(store: Store, job: Job) -> State:
+def _state(job: Job, supervisor: Holder | None) -> State:
     if job.finished and not job.settings.schedule:
         return "finished"
     if job.paused:
         return "paused"
     if not job.pending:
         return "waiting"
-    return "running" if is_running(store, job) else "interrupted"
+    return "running" if supervisor and job.id in supervisor.jobs else "interrupted"
 
 
 def status_of(store: Store, job: Job) -> dict[str, Any]:
-    boxes = outbox.boxes(store, job).values()
+    boxes, supervisor = outbox.boxes(store, job).values(), holder(store.path)
     return {
         "job": job.name,
-        "state": state_of(store, job),
+        "state": _state(job, supervisor),
         **{name: getattr(job, name) for name in _COUNTS},
         "last_cycle_at": job.last_cycle_at and timestamp(job.last_cycle_at),
         "next_cycle_at": (due := next_cycle_at(job)) and timestamp(due),
@@ -62,7 +62,7 @@ def status_of(store: Store, job: Job) -> dict[str, Any]:
         "delivery_error": next((box.error for box in boxes if box.error), None),
         "capped": job.cut is not None,
         "trapped": job.trapped,
-        "workers": msgspec.to_builtins(supervisor.workers) if (supervisor := holder(store.path)) else None,
+        "workers": msgspec.to_builtins(supervisor.workers) if supervisor else None,
         "profile": job.settings.profile_name,
         "out": job.settings.out,
     }

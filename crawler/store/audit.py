@@ -11,8 +11,8 @@ from crawler.store.codec import job_prefix, url_key
 from crawler.store.jobs import load_job
 from crawler.store.runs import get_run, has_run
 from crawler.store.tables import Store, Table, Transaction
+from crawler.store.todo import QUEUES
 
-_QUEUES: tuple[Table, ...] = ("todo", "alarms")
 _BY_URL: tuple[Table, ...] = ("results", "cache", "bodies", "runs")
 
 
@@ -25,7 +25,7 @@ def audit(store: Store, job: Job) -> list[str]:
 def _faults(txn: Transaction, job: Job) -> Iterator[str]:
     prefix = job_prefix(job)
     queued: defaultdict[int, list[Item]] = defaultdict(list)
-    for table in _QUEUES:
+    for table in QUEUES:
         for row in txn.scan(table, prefix):
             item = codec.read_item(job, *row)
             queued[item.position].append(item)
@@ -47,13 +47,16 @@ def _faults(txn: Transaction, job: Job) -> Iterator[str]:
         page = levels.pop(url, None)
         counts["listed"] += page is None or page.listed
         stored = txn.get("results", key)
+        entry = codec.decode(stored, Entry) if stored else None
         if position in queued and all(item.listed == url for item in queued[position]):
             runs = queued.pop(position)
             counts["waiting" if all(item.wait for item in runs) else "pending"] += 1
             faults += _run_faults(txn, runs)
+            if entry and entry.cycle == job.cycle:
+                faults.append("is both queued and settled")
             if any(item.level != (page.level if page else 0) for item in runs):
                 faults.append("is queued at another level than it was found at")
-        elif stored and (entry := codec.decode(stored, Entry)).cycle == job.cycle and entry.url == url:
+        elif entry and entry.cycle == job.cycle and entry.url == url:
             counts[entry.outcome] += 1
             if entry.outcome == "ok" and txn.get("cache", key) != stored:
                 faults.append("is ok, but not in the cache")

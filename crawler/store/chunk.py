@@ -16,6 +16,7 @@ from crawler.store.holds import hold
 from crawler.store.jobs import find_by_id, save_job
 from crawler.store.links import note_links
 from crawler.store.logins import refresh_login, signed_in_at
+from crawler.store.records import spelling_key
 from crawler.store.runs import advance, end_runs, keep_page
 from crawler.store.tables import Store, Transaction
 from crawler.store.todo import claim, enqueue
@@ -76,6 +77,7 @@ class Committed(Struct, frozen=True):
 
 
 def commit(store: Store, chunk: Chunk, now: float) -> Committed:
+    ahead = history.judge_ahead(store, ((settled.item, settled.record) for settled in chunk.settled))
     with store.write() as txn:
         ids = {item.job for item in chunk.items()} | {job_id for job_id, _ in chunk.logins}
         done = Committed({job_id: job for job_id in ids if (job := find_by_id(txn, job_id))})
@@ -86,7 +88,7 @@ def commit(store: Store, chunk: Chunk, now: float) -> Committed:
 
         for settled in chunk.settled:
             if job := claimed(settled.item):
-                _settle(txn, job, settled, done, now)
+                _settle(txn, job, settled, ahead.get(settled.item), done, now)
         for stepped in chunk.stepped:
             if job := claimed(stepped.item):
                 _step(txn, job, stepped, done, now)
@@ -113,16 +115,19 @@ def commit(store: Store, chunk: Chunk, now: float) -> Committed:
     return done
 
 
-def _settle(txn: Transaction, job: Job, settled: Settled, done: Committed, now: float) -> None:
+def _settle(
+    txn: Transaction, job: Job, settled: Settled, ahead: history.Judged | None, done: Committed, now: float
+) -> None:
     item, record = settled.item, settled.record
-    if (due := history.second_look(txn, job, item, record, now)) is not None:
+    judged = history.judged(txn, job, record, ahead)
+    if (due := history.second_look(job, item, judged, now)) is not None:
         enqueue(txn, replace(item, looked=True), due)
         return
     if item.turn:
         end_runs(txn, item, settled.retry_from)
     for text in settled.notices:
         outbox.post_step(txn, job, item, text, now)
-    history.observe(txn, job, record, now)
+    history.observe(txn, job, judged, now)
     note_links(txn, job, item, record)
     _record(txn, job, record)
     job.pending -= 1
@@ -144,6 +149,8 @@ def _step(txn: Transaction, job: Job, stepped: Stepped, done: Committed, now: fl
 def _record(txn: Transaction, job: Job, record: Record) -> None:
     key, entry = codec.url_key(job, record.entry.url), codec.encode(record.entry)
     txn.put("results", key, entry)
+    if spelling := spelling_key(job, record.entry.url):
+        txn.put("spellings", spelling, record.entry.url.encode())
     if record.entry.outcome == "ok":
         txn.put("cache", key, entry)
         txn.clear("bodies", key)

@@ -9,7 +9,7 @@ from crawler.model.job import Job, Settings
 from crawler.store import codec, found, history, outbox
 from crawler.store.codec import PAIR, job_prefix, url_key
 from crawler.store.jobs import announce_change, find_by_id, find_by_name, load_job, save_job
-from crawler.store.layout import Unsettled, entry_of, lay_out, queue_again, queued, take_unsettled
+from crawler.store.layout import Unsettled, entry_of, lay_out, queue_again, take_unsettled, unsettle
 from crawler.store.levels import begin_walk, start_from, walk_on
 from crawler.store.links import note_stored_links
 from crawler.store.membership import end_walk, list_of, replace_list, write_order
@@ -100,12 +100,11 @@ def retry_failed(store: Store, job: Job, now: float) -> int:
         job = load_job(txn, job.id)
         if not (failed := job.failed):
             return 0
-        unsettled = {item.listed for item, _ in queued(txn, job)}
         for position, (_, value) in enumerate(txn.scan("order", job_prefix(job))):
             url = value.decode()
-            if url not in unsettled and (entry := entry_of(txn, job, url)) and entry.outcome == "failed":
-                if found.level_of(txn, job, url) and (page := found.get_page(txn, job, url)):
-                    found.put_page(txn, job, replace(page, again=True))
+            if (entry := entry_of(txn, job, url)) and entry.outcome == "failed":
+                if found.level_of(txn, job, url):
+                    unsettle(txn, job, url)  # the walk queues it when it comes to it
                 else:
                     job.failed -= 1
                     queue_again(txn, job, fresh_item(txn, job, position, url))
@@ -113,6 +112,13 @@ def retry_failed(store: Store, job: Job, now: float) -> int:
             _set_out(txn, job, list_of(txn, job), take_unsettled(txn, job))
         _hand_over(txn, job, now)
     return failed
+
+
+def join_more(store: Store, job: Job, now: float) -> None:
+    """Queue the next part of the level that is joining."""
+    with store.write() as txn:
+        if (current := find_by_id(txn, job.id)) and current.joining:
+            _hand_over(txn, current, now)
 
 
 def move_on(txn: Transaction, job: Job, now: float) -> None:
@@ -155,7 +161,7 @@ def _set_out(txn: Transaction, job: Job, urls: Sequence[str], unsettled: Unsettl
     lay_out(txn, job, [*urls, *levels] if levels else urls, unsettled, levels)
     if unsettled is not None and job.settings.following.depth:
         for position, url in enumerate(urls):
-            if url not in unsettled and (entry := entry_of(txn, job, url)):
+            if entry := entry_of(txn, job, url):
                 note_stored_links(txn, job, fresh_item(txn, job, position, url), entry)
 
 
@@ -171,10 +177,9 @@ def _keep_under_way(txn: Transaction, job: Job, listed: set[str], unsettled: Uns
             found.mark(txn, job, url, found.TAKEN)
             txn.put("order", PAIR.pack(job.id, job.total), url.encode())
             job.total += 1
+            found.put_page(txn, job, page)
         else:
-            page.again = True
             txn.clear("runs", url_key(job, url))
-        found.put_page(txn, job, page)
     return levels
 
 

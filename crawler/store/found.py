@@ -30,7 +30,8 @@ HOST = b"h"  # host: a listed URL is on it, or redirects to it
 ORIGIN = b"o"  # origin: the first URL that is listed there
 BUDGET = b"b"  # a bound on traps: what has been spent of it
 DOUBLE = b"d"  # URL: it has redirected to the same page as one before it
-OF_ONE_WALK = (SEEN, HOST, ORIGIN, BUDGET, DOUBLE)
+SETTLED = b"e"  # no digest, but a position in the joining level: this cycle has its result, whose links are to be noted
+OF_ONE_WALK = (SEEN, HOST, ORIGIN, BUDGET, DOUBLE, SETTLED)
 
 TAKEN = b"t"
 REFUSED = b"r"
@@ -52,7 +53,6 @@ class Page(Struct, kw_only=True, omit_defaults=True):
     narrowings: int = 0  # how many filters its chain of kin has laid on
     doubtful: bool = False  # it was charged to a bound on traps
     news: Literal["due", "none", "old"] = "old"  # whether it is yet to be reported as added, or came in silence
-    again: bool = False  # fetch it, though this cycle has a result for it
     listed: bool = False  # it has been put on the list since it was found
 
 

@@ -3,8 +3,8 @@
 The cache is what a page is compared with, so a page in good order has no row here until it changes.
 """
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,11 +17,12 @@ from crawler.model.watch import Change, Cycle, Version
 from crawler.store import codec, outbox
 from crawler.store.changes import Ledger, add_change, badge_faults, load_ledger, save_ledger
 from crawler.store.codec import job_prefix, url_key
+from crawler.store.jobs import find_by_id
 from crawler.store.records import read_content
-from crawler.store.tables import Table, Transaction
+from crawler.store.tables import Store, Table, Transaction
 from crawler.store.versions import add_version, find_cycle, has_versions, put_cycle
 from crawler.watch.diffs import as_text, clipped
-from crawler.watch.judging import Case, Standing, judge
+from crawler.watch.judging import Case, Standing, Verdict, judge
 from crawler.watch.rules import Rules, basis_of
 from crawler.watch.views import View
 
@@ -31,24 +32,44 @@ BASELINE = "Baseline"
 _BY_URL: tuple[Table, ...] = ("watched", "versions")
 
 
-def second_look(txn: Transaction, job: Job, item: Item, record: Record, now: float) -> float | None:
+class Judged(NamedTuple):
+    case: Case
+    verdict: Verdict
+
+
+def judge_ahead(store: Store, records: Iterable[tuple[Item, Record]]) -> dict[Item, Judged]:
+    """Comparing two texts can take seconds, so it is done before the write that every other writer has to wait for."""
+    with store.read() as txn:
+        cases = {
+            item: _case(txn, job, record, _ledger(txn, job).since)
+            for item, record in records
+            if item.cycle > 1 and (job := find_by_id(txn, item.job))
+        }
+    return {item: Judged(case, judge(case)) for item, case in cases.items()}
+
+
+def judged(txn: Transaction, job: Job, record: Record, ahead: Judged | None) -> Judged:
+    """What was judged `ahead` stands, unless another write has changed the case since."""
+    save_ledger(txn, job, ledger := _ledger(txn, job))
+    case = _case(txn, job, record, ledger.since)
+    return ahead if ahead and ahead.case == case else Judged(case, judge(case))
+
+
+def second_look(job: Job, item: Item, judged: Judged, now: float) -> float | None:
     """When to look again before this record is believed, or None to take it."""
-    profile = job.settings.profile
-    if item.looked or profile.steps or record.entry.outcome != "ok" or job.cycle == 1:
-        return None  # a workflow may have acted, and must not do so twice
-    asked = Rules.of(profile, record.entry.url).watch.second_look
-    if not (asked or record.entry.unsettled):
+    entry, asked, change = judged.case.record.entry, judged.case.rules.watch.second_look, judged.verdict.change
+    if item.looked or job.settings.profile.steps:  # a workflow may have acted, and must not do so twice
         return None
-    change = judge(_case(txn, job, record)).change
-    if change is None or change.kind != "changed":
+    if change is None or change.kind != "changed" or not (asked or entry.unsettled):
         return None
     return now + (parse_duration(asked) if asked else UNSETTLED_SECOND_LOOK)
 
 
-def observe(txn: Transaction, job: Job, record: Record, now: float) -> None:
+def observe(txn: Transaction, job: Job, judged: Judged, now: float) -> None:
     """Called before the record replaces the last good one. The caller saves the job."""
-    url, case = record.entry.url, _case(txn, job, record)
-    key, verdict = url_key(job, url), judge(case)
+    case, verdict = judged
+    record, url = case.record, case.record.entry.url
+    key = url_key(job, url)
     _save_standing(txn, key, verdict.standing)
     change = verdict.change
     if change:
@@ -120,16 +141,15 @@ def _basis(job: Job) -> str:
 
 
 def _ledger(txn: Transaction, job: Job) -> Ledger:
-    """Begins a baseline if the settings call for one."""
+    """With a baseline begun, if the settings call for one. The caller saves it."""
     ledger = load_ledger(txn, job)
     if ledger.basis != (basis := _basis(job)):
         ledger.basis, ledger.since, ledger.surveyed = basis, job.cycle, 0
-        save_ledger(txn, job, ledger)
     return ledger
 
 
-def _case(txn: Transaction, job: Job, record: Record) -> Case:
-    entry, since = record.entry, _ledger(txn, job).since
+def _case(txn: Transaction, job: Job, record: Record, since: int) -> Case:
+    entry = record.entry
     key = url_key(job, entry.url)
     standing, cached = _standing(txn, key), txn.get("cache", key)
     if standing.counted and standing.counted < since:

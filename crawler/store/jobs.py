@@ -40,7 +40,7 @@ def current_job(store: Store, job_id: int) -> Job | None:
 
 def need_job(store: Store, name: str) -> Job:
     if (job := find_job(store, name)) is None:
-        names = ", ".join(job.name for job in all_jobs(store))
+        names = ", ".join(job.name for job in all_jobs(store) if not job.settings.hidden)
         known = f"Its jobs: {names}." if names else "It has none."
         raise BadInput(f'{store.path}: there is no job "{name}". {known}')
     return job

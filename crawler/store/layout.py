@@ -1,7 +1,7 @@
 """Filling a job's to-do table and alarms from its list, and counting it afresh."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -13,25 +13,19 @@ from crawler.store import codec
 from crawler.store.codec import PAIR, job_prefix, url_key
 from crawler.store.runs import advance, get_run, has_run, put_wait
 from crawler.store.tables import Transaction
-from crawler.store.todo import enqueue, lane_of
+from crawler.store.todo import QUEUES, enqueue, lane_of
 
 # The rows of each item that the cycle has not settled, with the time of each one's alarm if it has one.
 Unsettled = dict[str, list[tuple[Item, float | None]]]
 
 
-def queued(txn: Transaction, job: Job) -> Iterable[tuple[Item, float | None]]:
-    for key, value in txn.scan("todo", job_prefix(job)):
-        yield codec.read_item(job, key, value), None
-    for key, value in txn.scan("alarms", job_prefix(job)):
-        yield codec.read_item(job, key, value), codec.alarm_due(key)
-
-
 def take_unsettled(txn: Transaction, job: Job) -> Unsettled:
     found: Unsettled = defaultdict(list)
-    for item, due in queued(txn, job):
-        found[item.listed].append((item, due))
-    txn.clear("todo", job_prefix(job))
-    txn.clear("alarms", job_prefix(job))
+    for table in QUEUES:
+        for key, value in txn.scan(table, job_prefix(job)):
+            item = codec.read_item(job, key, value)
+            found[item.listed].append((item, codec.alarm_due(key) if table == "alarms" else None))
+        txn.clear(table, job_prefix(job))
     return found
 
 
@@ -42,9 +36,16 @@ def entry_of(txn: Transaction, job: Job, url: str) -> Entry | None:
     return entry if entry and entry.cycle == job.cycle else None
 
 
+def unsettle(txn: Transaction, job: Job, url: str) -> None:
+    """This cycle's result, if it has one, stays as the latest record but no longer settles the item."""
+    if entry := entry_of(txn, job, url):
+        txn.put("results", url_key(job, url), codec.encode(replace(entry, cycle=0)))
+
+
 def queue_again(txn: Transaction, job: Job, item: Item) -> None:
     """Count `item` as pending. A workflow that has failed in this cycle carries on from the step that failed."""
     job.pending += 1
+    unsettle(txn, job, item.listed)
     if has_run(txn, item) and (run := get_run(txn, item)).checkpoint:
         advance(txn, job, replace(item, turn=run.turn), Paused(run.checkpoint))
     else:

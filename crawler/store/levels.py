@@ -9,7 +9,7 @@ from crawler.model.failure import DOUBLE, Cause
 from crawler.model.job import Job
 from crawler.model.url import host_of, origin_of
 from crawler.store import codec, found, traps
-from crawler.store.codec import PAIR, job_prefix, url_key
+from crawler.store.codec import NUMBER, PAIR, job_prefix, url_key
 from crawler.store.found import Page, key_of
 from crawler.store.layout import entry_of, queue_again
 from crawler.store.links import RANK, note_stored_links
@@ -18,11 +18,13 @@ from crawler.store.spelling import normal
 from crawler.store.tables import Transaction
 from crawler.store.todo import fresh_item
 
+MOST_AT_ONCE = 4000  # links or pages for one transaction, which every other writer has to wait for
+
 
 def begin_walk(txn: Transaction, job: Job, urls: Iterable[str]) -> None:
     had_pages = any(txn.scan("found", job_prefix(job) + found.PAGE))
     job.walk += 1
-    job.level = job.trapped = 0
+    job.level = job.joining = job.trapped = 0
     job.cut = None
     txn.clear("frontier", job_prefix(job))
     for kind in found.OF_ONE_WALK:
@@ -46,33 +48,52 @@ def start_from(txn: Transaction, job: Job, url: str) -> None:
 
 
 def walk_on(txn: Transaction, job: Job) -> None:
-    """Take in levels until there is something to fetch, or no candidate is left."""
-    _skip_doubles(txn, job)
-    while not job.pending and (first := next(txn.scan("frontier", job_prefix(job)), None)):
-        level = RANK.unpack(first[0])[1]
-        position = job.total
-        while batch := list(itertools.islice(txn.scan("frontier", PAIR.pack(job.id, level)), 1000)):
-            for rank, value in batch:
-                _consider(txn, job, codec.decode(value, Page), parent=RANK.unpack(rank)[3])
-        # Only now, as when they were fetched, may a redirect among them have any effect.
-        for place in range(position, job.total):
-            _take_up(txn, job, place)
+    """Take in links until there is something to fetch, or no candidate is left. A large level is left joining."""
+    while job.joining or _open_level(txn, job):
+        _take_in_part(txn, job)
+        if job.pending:
+            return
+
+
+def _open_level(txn: Transaction, job: Job) -> bool:
+    if not job.pending:
         _skip_doubles(txn, job)
-        job.layout += 1
+        job.joining = next((RANK.unpack(rank)[1] for rank, _ in txn.scan("frontier", job_prefix(job))), 0)
+    return bool(job.joining)
+
+
+def _take_in_part(txn: Transaction, job: Job) -> None:
+    candidates = list(itertools.islice(txn.scan("frontier", PAIR.pack(job.id, job.joining)), MOST_AT_ONCE))
+    for rank, value in candidates:
+        txn.delete("frontier", rank)
+        _consider(txn, job, codec.decode(value, Page), parent=RANK.unpack(rank)[3])
+    # Only after the level's last candidate, as when they were fetched, may a redirect among these have any effect.
+    room = MOST_AT_ONCE - len(candidates)
+    settled = list(itertools.islice(txn.scan("found", job_prefix(job) + found.SETTLED), room))
+    for key, value in settled:
+        txn.delete("found", key)
+        url, (position,) = value.decode(), NUMBER.unpack(key[-NUMBER.size :])
+        if entry := entry_of(txn, job, url):
+            note_stored_links(txn, job, fresh_item(txn, job, position, url, job.joining), entry)
+    if len(settled) < room:
+        job.joining = 0
+    job.layout += 1
 
 
 def _consider(txn: Transaction, job: Job, page: Page, *, parent: int) -> None:
-    is_own = found.is_own_host(txn, job, host_of(page.url))
+    name = normal(page.url)
+    seen = key_of(job, found.SEEN, name)
+    if not found.is_own_host(txn, job, host_of(page.url)):
+        txn.delete("found", seen)  # the list may yet gain its host
+        return
     is_full = job.total >= (job.settings.following.max_pages or 2**32)
-    if is_own and not is_full and _within_bounds(txn, job, page, parent):
-        found.mark(txn, job, page.url, found.TAKEN)
-        _admit(txn, job, page)
+    if not is_full and _within_bounds(txn, job, page, parent):
+        txn.put("found", seen, found.TAKEN)
+        _admit(txn, job, page, name)
+        _append(txn, job, page)
         return
-    found.mark(txn, job, page.url, found.REFUSED)
-    if not is_own:
-        txn.delete("found", key_of(job, found.SEEN, normal(page.url)))  # the list may yet gain its host
-        return
-    txn.put("found", key_of(job, found.LEFT_OUT, normal(page.url)), b"%d" % job.cycle)
+    txn.put("found", seen, found.REFUSED)
+    txn.put("found", key_of(job, found.LEFT_OUT, name), b"%d" % job.cycle)
     if is_full:
         job.cut = min(job.cut or page.level, page.level)
     else:
@@ -99,44 +120,39 @@ def _within_bounds(txn: Transaction, job: Job, page: Page, parent: int) -> bool:
     return True
 
 
-def _admit(txn: Transaction, job: Job, page: Page) -> None:
-    if before := found.get_page(txn, job, page.url):
-        page.news, page.again = "due" if before.news == "due" else "old", before.again
+def _admit(txn: Transaction, job: Job, page: Page, name: str) -> None:
+    """`name` is the normal form of its URL."""
+    if stored := txn.get("found", key := key_of(job, found.PAGE, name)):
+        before = codec.decode(stored, Page)
+        page.news = "due" if before.news == "due" else "old"
         # It keeps the spelling that its history is under, unless that has never worked.
         if txn.get("cache", url_key(job, before.url)) and host_of(before.url) == host_of(page.url):
             page.url = before.url
         elif before.url != page.url:
             forget(txn, job, before.url)
     else:
-        was_left_out = txn.get("found", key_of(job, found.LEFT_OUT, normal(page.url))) is not None
+        was_left_out = txn.get("found", key_of(job, found.LEFT_OUT, name)) is not None
         if job.quiet or was_left_out or page.level > (job.last_cut or page.level):
             page.news = "none"
     page.walk, page.gist = job.walk, ""
-    found.put_page(txn, job, page)
-    txn.put("order", PAIR.pack(job.id, job.total), page.url.encode())
+    txn.put("found", key, codec.encode(page))
+
+
+def _append(txn: Transaction, job: Job, page: Page) -> None:
+    position, entry = job.total, entry_of(txn, job, page.url)
+    txn.put("order", PAIR.pack(job.id, position), page.url.encode())
     job.total += 1
     job.level = max(job.level, page.level)
-
-
-def _take_up(txn: Transaction, job: Job, position: int) -> None:
-    url = txn.need("order", PAIR.pack(job.id, position)).decode()
-    page, entry = found.get_page(txn, job, url), entry_of(txn, job, url)
-    assert page
-    item = replace(fresh_item(txn, job, position, url), level=page.level)
     # Those two causes tell of the walk that met them, and this is another.
-    if entry and not page.again and entry.cause not in (Cause.DOUBLE, Cause.OUT_OF_SCOPE):
+    if entry and entry.cause not in (Cause.DOUBLE, Cause.OUT_OF_SCOPE):
         job.count(entry.outcome, 1)
-        note_stored_links(txn, job, item, entry)
-        return
-    queue_again(txn, job, item)
-    if page.again:
-        found.put_page(txn, job, replace(page, again=False))
+        txn.put("found", job_prefix(job) + found.SETTLED + NUMBER.pack(position), page.url.encode())
+    else:
+        queue_again(txn, job, fresh_item(txn, job, position, page.url, page.level))
 
 
 def _skip_doubles(txn: Transaction, job: Job) -> None:
     """A visit finds out most doubles itself. These were in flight together with the page that they double."""
-    if job.pending:
-        return
     for key, value in found.rows(txn, job, found.DOUBLE):
         txn.delete("found", key)
         entry = entry_of(txn, job, url := value.decode())

@@ -6,6 +6,7 @@ from crawler.model.job import Job
 from crawler.store import codec, found, history
 from crawler.store.codec import PAIR, job_prefix, url_key
 from crawler.store.found import Page, key_of
+from crawler.store.records import spelling_key
 from crawler.store.spelling import normal
 from crawler.store.tables import Transaction
 
@@ -75,7 +76,8 @@ def _has_left(txn: Transaction, job: Job, page: Page) -> bool:
 
 def forget(txn: Transaction, job: Job, url: str) -> None:
     key = url_key(job, url)
-    txn.delete("results", key)
+    if txn.delete("results", key) and (spelling := spelling_key(job, url)):
+        txn.delete("spellings", spelling)
     txn.clear("runs", key)
     txn.delete("found", key_of(job, found.GONE, url))
     drop_last_good(txn, job, url)

@@ -1,15 +1,16 @@
 """Reading records back."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from typing import Literal, TypeVar
 
 from crawler.model.job import Job
 from crawler.model.page import Content
 from crawler.model.record import Entry, Record
+from crawler.model.url import as_shown
 from crawler.store import codec, found
 from crawler.store.codec import job_prefix, url_key
 from crawler.store.jobs import current_job
+from crawler.store.paging import read_rows
 from crawler.store.tables import Store, Table, Transaction
 
 T = TypeVar("T")
@@ -29,6 +30,21 @@ def find_record(store: Store, job: Job, url: str, which: Which = "results", *, w
         suffixes = entry.attachments if whole else ()
         attachments = {suffix: codec.decompress(txn.need("bodies", key + suffix.encode())) for suffix in suffixes}
         return Record(entry, read_content(txn, key), attachments)
+
+
+def spellings(store: Store, job: Job, url: str) -> list[str]:
+    """The job's URLs that have a record, and that `url` may stand for."""
+    shown = as_shown(url)
+    with store.read() as txn:
+        if txn.get("results", url_key(job, url)):
+            return [url]
+        others = [value.decode() for _, value in txn.scan("spellings", url_key(job, shown))]
+        return [shown, *others] if txn.get("results", url_key(job, shown)) else others
+
+
+def spelling_key(job: Job, url: str) -> bytes | None:
+    """None for a URL that is spelled as it is shown, and so needs no row in the spellings table."""
+    return None if (shown := as_shown(url)) == url else url_key(job, shown) + codec.digest(url)
 
 
 def read_content(txn: Transaction, key: bytes) -> Content:
@@ -63,19 +79,14 @@ def leftovers(store: Store, job: Job) -> list[str]:
     return list(values(store, "leftovers", job, bytes.decode))
 
 
+def has_leftovers(store: Store, job: Job) -> bool:
+    return any(values(store, "leftovers", job, bool))
+
+
 def clear_leftovers(store: Store, job: Job) -> None:
     with store.write() as txn:
         txn.clear("leftovers", job_prefix(job))
 
 
 def values(store: Store, table: Table, job: Job, read: Callable[[bytes], T], *, kind: bytes = b"") -> Iterator[T]:
-    """One transaction for each batch: a reader that sat in one behind a slow pipe would make the file grow."""
-    start = b""
-    while True:
-        with store.read() as txn:
-            rows = list(itertools.islice(txn.scan(table, job_prefix(job) + kind, start), 500))
-            batch = [read(value) for _, value in rows]
-        if not rows:
-            return
-        yield from batch
-        start = rows[-1][0] + b"\0"
+    return read_rows(store, table, job_prefix(job) + kind, lambda _txn, _key, value: read(value))

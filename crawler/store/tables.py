@@ -23,7 +23,7 @@ MAP_SIZE = 2**40  # Address space, not disk. Growing the map later would disturb
 Table = Literal[
     "meta", "jobs", "order", "lanes", "todo", "alarms", "results", "cache", "bodies", "hosts", "leftovers",
     "runs", "waits", "answers", "holds", "logins", "watched", "versions", "changes", "cycles", "found", "frontier",
-    "outbox", "notices",
+    "outbox", "notices", "spellings",
 ]  # fmt: skip
 TABLES: tuple[Table, ...] = get_args(Table)
 

@@ -4,7 +4,9 @@ from crawler.model.job import STEP_LANE, Item, Job
 from crawler.model.url import host_of
 from crawler.store import codec
 from crawler.store.codec import NUMBER
-from crawler.store.tables import Transaction
+from crawler.store.tables import Table, Transaction
+
+QUEUES: tuple[Table, ...] = ("todo", "alarms")
 
 
 def enqueue(txn: Transaction, item: Item, due: float | None) -> None:
@@ -34,7 +36,7 @@ def lane_of(txn: Transaction, job: Job, host: str) -> int:
     return job.lanes
 
 
-def fresh_item(txn: Transaction, job: Job, position: int, url: str) -> Item:
+def fresh_item(txn: Transaction, job: Job, position: int, url: str, level: int = 0) -> Item:
     """An item as its cycle begins. It needs no checkpoint until its workflow has taken a step."""
     lane = lane_of(txn, job, host_of(url)) if job.settings.profile.opens_with_visit else STEP_LANE
-    return Item(job=job.id, cycle=job.cycle, lane=lane, position=position, url=url)
+    return Item(job=job.id, cycle=job.cycle, lane=lane, position=position, url=url, level=level)

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 
 import pytest
+import trio
 
 from crawler.model.failure import Cause
 from tests.engine.harness import CRASH, ERROR_500, pages
@@ -56,6 +57,22 @@ def test_the_tabs_are_filled_and_never_exceeded(world, tabs):
     world.add([url for host in range(7) for url in pages(f"{host}.test", 9)], tabs=tabs)
     world.run()
     assert world.web.most_loading == tabs
+
+
+def test_a_job_s_own_tabs_cap_its_share_of_a_pool_and_the_rest_go_to_others(world):
+    world.lasts, world.hooks, shares = True, {"tabs": 6}, []
+    world.web.seconds = lambda url: 0.01 if "robots" in url else 1
+    world.add([url for host in range(30) for url in pages(f"{host}.capped.test", 1)], name="capped", tabs=2)
+    world.add(pages("free.test", 20), name="free")
+
+    async def look():
+        for moment in (2.5, 10.5):
+            await trio.sleep_until(moment)
+            shares.append(Counter(url.split(".")[-2].removeprefix("https://") for url in world.web.loading))
+
+    world.run(stop_after=17, meanwhile=look)
+    assert shares == [{"capped": 2, "free": 4}, {"capped": 2}]
+    assert (world.job("capped").ok, world.job("free").ok) == (30, 20)
 
 
 @pytest.mark.parametrize("tabs", [1, 3, 6])

@@ -5,11 +5,18 @@ import random
 
 import pytest
 
+from crawler.engine import cycling
 from crawler.model.failure import Cause
 from crawler.model.job import Settings
-from crawler.store.cycles import extend_list, import_list, next_cycle, retry_failed
+from crawler.model.profile import Profile
+from crawler.model.record import Record
+from crawler.model.visit import Request
+from crawler.store import levels
+from crawler.store.chunk import Chunk, Settled, commit
+from crawler.store.cycles import extend_list, import_list, join_more, next_cycle, retry_failed
 from tests.engine.harness import World
 from tests.links.conftest import HOME, Site
+from tests.store.stores import to_do
 
 SLEEPY = '[[steps]]\nid = "page"\ndo = "visit"\n\n[[steps]]\ndo = "sleep"\nfor = "60s"\n'
 
@@ -21,12 +28,13 @@ def test_pages_come_level_by_level_in_the_order_of_their_links(site):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_kills_and_timing_change_nothing(tmp_path, seed):
+def test_kills_timing_and_levels_that_join_in_parts_change_nothing(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     pages = {f"/{n}": [f"/{chance.randrange(120)}" for _ in range(5)] for n in range(100)}
     pages |= {f"/{n}": f"/{chance.choice([1, 2, 'end', 'other'])}" for n in range(100, 120)}
     outcomes = []
-    for kills in (0, 6):
+    for kills, most_at_once in ((0, 1000), (6, 2 + seed)):
+        monkeypatch.setattr(levels, "MOST_AT_ONCE", most_at_once)
         with contextlib.closing(World(tmp_path / str(kills))) as world:
             site = Site(world)
             site.pages, world.web.seconds = pages, lambda url: chance.random()
@@ -38,6 +46,28 @@ def test_kills_and_timing_change_nothing(tmp_path, seed):
             outcomes.append((site.had(), site.had("ok")))
     assert outcomes[0] == outcomes[1]
     assert len(outcomes[0][0]) == 90 > len(outcomes[0][1])
+
+
+def test_a_large_level_joins_in_parts_and_none_of_it_is_fetched_meanwhile(site, monkeypatch):
+    monkeypatch.setattr(levels, "MOST_AT_ONCE", 4)
+    world, links, parts = site.world, [f"/{letter}" for letter in "abcdefghij"], []
+    site.pages = {"/": links}
+    site.add(depth=1)
+    (item,) = to_do(world.store, world.job())
+    record = Record.of(
+        item.url, world.web.result(Request(url=item.url, listed=item.url, profile=Profile())), cycle=1, now=0
+    )
+    commit(world.store, Chunk(settled=[Settled(item, record)]), world.now())
+    assert (world.job().total, world.job().pending, world.job().joining) == (5, 4, 1)
+
+    def noting(store, job, now):
+        join_more(store, job, now)
+        parts.append((world.job().total, len(site.fetched()), job.id in world.supervisor.at_work))
+
+    monkeypatch.setattr(cycling, "join_more", noting)
+    world.run()
+    assert parts == [(9, 0, True), (11, 0, True)]
+    assert (site.had("ok"), sorted(site.fetched())) == (["/", *links], links)
 
 
 def test_a_page_is_had_once_under_all_its_spellings_and_redirects(site):
@@ -162,7 +192,8 @@ def test_a_sitemap_s_gains_and_losses_are_news_and_a_user_s_are_not(site, mapped
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_audit_holds_under_any_order_of_edits_retries_and_stops(site, seed):
+def test_the_audit_holds_under_any_order_of_edits_retries_and_stops(site, monkeypatch, seed):
+    monkeypatch.setattr(levels, "MOST_AT_ONCE", [1000, 1][seed % 2])
     chance, world = random.Random(seed), site.world
     paths = [f"/{n}" for n in range(12)] + ["/", "/index.html", "/1?utm_id=1"]
     profile = SLEEPY if seed % 3 == 0 else None
