@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from crawler.api.stores import PathLike
+from crawler.api.wording import rewording
 from crawler.model.errors import BadInput
 from crawler.operations.submit import Options
 
@@ -19,7 +20,8 @@ Patterns = Iterable[str] | str | None
 
 def checked(kind: type[T], /, **values: object) -> T:
     try:
-        return msgspec.convert(values, kind)
+        with rewording():
+            return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
         cause, _, name = str(error).partition(" - at `$.")
         raise BadInput(f"{name.rstrip('`')}: {cause}.") from None

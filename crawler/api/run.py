@@ -12,8 +12,9 @@ from pathlib import Path
 import anyio
 
 from crawler.api.messages import STOP, Begun, Logged, Page, Refused, Report, Request
+from crawler.api.wording import reworded
 from crawler.children.framing import Unpacker, pack
-from crawler.model.errors import BadInput, CannotGoOn, CrawlerError
+from crawler.model.errors import BadInput, CannotGoOn
 
 log = logging.getLogger("crawler")
 
@@ -27,7 +28,7 @@ class Run:
     def __init__(self, request: Request, *, store: Path | None = None) -> None:
         self.begun: Begun | None = None
         self.page: Page | None = None
-        self.error: CrawlerError | None = None
+        self.error: Exception | None = None
         self.ended = threading.Event()
         try:
             self._request = pack(request)
@@ -69,6 +70,8 @@ class Run:
                 self._run()
         except OSError as error:
             self.error = CannotGoOn(f"The crawl's own process could not be started: {error}.")
+        except Exception as error:  # noqa: BLE001 (the caller raises it, and would else take the crawl for finished)
+            self.error = error
         finally:
             self._end_turn()
             self.ended.set()
@@ -115,7 +118,7 @@ class Run:
             case Logged():
                 log.log(report.level, "%s", report.text)
             case Refused():
-                self.error = (BadInput if report.is_bad_input else CannotGoOn)(report.message)
+                self.error = (BadInput if report.is_bad_input else CannotGoOn)(reworded(report.message))
 
 
 async def clear_up(run_down: Callable[[], object]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -50,8 +51,9 @@ def test_links_follow_the_list_in_a_blocking_call_inside_asyncio(web, gate):
 
 async def test_break_and_cancellation_in_trio_leave_no_process(web, gate):
     urls = [web.url(f"/{number}") for number in range(8)] + [web.url("/held")]
-    async for _ in api.crawl(urls, job="left", delay=0, tabs=1):
-        break
+    async for record in api.crawl(urls, job="left", delay=0, tabs=1):
+        if record.url == urls[7]:
+            break
     assert not psutil.Process().children()
     with trio.CancelScope() as scope:
         async for _ in api.crawl(urls, job="left"):
@@ -92,7 +94,9 @@ def test_a_service_is_handed_the_job(web, gate, crawler):
         (lambda: api.crawl("127.0.0.1", job="../x"), "cannot name a job"),
         (lambda: list(api.crawl("absent.txt")), "no such file"),
         (lambda: api.get(["127.0.0.1"]), "url: Expected `str`"),
-        (lambda: api.status("x"), "no store here"),
+        (lambda: api.status("x"), r"no store here. Begin with crawler.crawl\(\), or name the store with `store`"),
+        (lambda: api.crawl("127.0.0.1", depth=1, prefix="/a?"), "use `include`"),
+        (lambda: list(api.crawl("127.0.0.1", store=__file__)), "Name another with `store`"),
     ],
 )
 def test_a_mistake_is_bad_input(call, message):
@@ -101,10 +105,25 @@ def test_a_mistake_is_bad_input(call, message):
     assert not Path(".crawler").exists()
 
 
+def test_a_taken_name_is_refused_in_the_terms_of_python():
+    Path("steps.toml").write_text('steps = [{ do = "set", values = { seen = true } }]')
+    for name in ("urls.txt", "urls.csv"):
+        Path(name).write_text("http://127.0.0.1/")
+    api.crawl("urls.txt", profile="steps.toml").run()
+    with pytest.raises(api.BadInput, match='with job="NAME", or pass job="urls" to'):
+        api.crawl("urls.csv", profile="steps.toml").run()
+
+
 def test_a_missing_browser_is_one_plain_error(web, gate, monkeypatch):
     monkeypatch.setenv("CRAWLER_BROWSER", "/absent/chrome")
     with pytest.raises(api.CannotGoOn, match="CRAWLER_BROWSER"):
         list(api.crawl(web.url("/a")))
+
+
+def test_an_error_in_the_crawls_thread_reaches_the_loop(web, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("crawler"), "filters", [lambda record: 1 / 0])
+    with pytest.raises(ZeroDivisionError):
+        list(api.crawl([web.url(), "an entry to warn of"]))
 
 
 def test_a_crawl_that_is_never_run_warns():
