@@ -15,7 +15,8 @@ from hypercorn.config import Config
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ConnectionState
-from starlette.types import ASGIApp
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crawler.model.errors import BadInput, CannotGoOn
 from crawler.service.gate import HEADER_BYTES
@@ -54,7 +55,8 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
     config.keep_alive_max_requests = 2**31
     config.errorlog = logging.Logger("hypercorn", logging.WARNING)
     config.errorlog.addHandler(_ToOurLog())
-    speak = functools.partial(_Connection, ASGIWrapper(app), config, WorkerContext(None))  # type: ignore[arg-type]
+    wrapped = ASGIWrapper(functools.partial(_announcing_a_close, app))
+    speak = functools.partial(_Connection, wrapped, config, WorkerContext(None))
 
     async def converse(stream: trio.SocketStream) -> None:
         try:
@@ -66,6 +68,26 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
             log.warning("a connection ended in an error", error="".join(traceback.format_exception(errors)))
 
     await trio.serve_listeners(converse, [trio.SocketListener(trio.socket.from_stdlib_socket(listener))])
+
+
+async def _announcing_a_close(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Hypercorn silently drops a connection whose answer beats the request's body, as its client sends the next."""
+    headers = Headers(scope=scope)
+    has_body = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
+    is_unread = has_body and scope["http_version"] == "1.1"
+
+    async def receiving() -> Message:
+        nonlocal is_unread
+        message = await receive()
+        is_unread &= message.get("more_body", False)
+        return message
+
+    async def sending(message: Message) -> None:
+        if is_unread and message["type"] == "http.response.start":
+            message["headers"] = [*message["headers"], (b"connection", b"close")]
+        await send(message)
+
+    await app(scope, receiving, sending)
 
 
 class _Connection(TCPServer):

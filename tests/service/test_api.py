@@ -1,6 +1,8 @@
 """Making, steering and reading jobs over HTTP."""
 
+import contextlib
 import csv
+import http.client
 import io
 import threading
 import zipfile
@@ -80,7 +82,11 @@ def test_a_paused_job_keeps_its_pending_items_until_it_is_resumed(service, web, 
     service.post("/api/jobs", name="paused", urls=pages, delay=0, profile_toml=PLAIN)
     assert service.post("/api/jobs/paused/pause")["state"] == "paused"
     assert service.api.post("/api/jobs/paused/run").status_code == 409
+    # The first of these shows that the supervisor has seen the pause, and the second that it has read robots.txt.
+    service.crawl("elsewhere", [web.url("/gone", 1)], profile_toml=PLAIN, ignore_robots=True)
     held.set()
+    service.crawl("beside", [web.url("/gone")], profile_toml=PLAIN)
+    assert not web.visits("/page/")
     assert len(all_of(service, "/api/jobs/paused/records", outcome="pending")) == len(pages)
     assert service.post("/api/jobs/paused/resume")["state"] == "running"
     service.until("paused", ok=len(pages))
@@ -160,3 +166,14 @@ def test_a_render_gives_its_record_and_shows_in_no_listing(service, web):
 def test_metrics_count_each_jobs_items(service, pages):
     service.crawl("counted", pages[:2], profile_toml=PLAIN)
     assert 'crawler_job_items{name="counted",outcome="ok"} 2.0' in service.api.get("/metrics").text
+
+
+def test_an_answer_that_beats_its_requests_body_says_that_the_connection_closes(service, pages):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port)) as connection:
+        headers = {"authorization": f"Bearer {service.token}"}
+        connection.request("POST", "/api/lists", pages[0], headers)
+        with connection.getresponse() as answer:
+            assert (orjson.loads(answer.read())["urls"], answer.will_close) == (pages[:1], False)
+        connection.request("POST", "/api/jobs/absent/pause", headers=headers | {"content-length": "2"})
+        with connection.getresponse() as answer:
+            assert (answer.status, answer.will_close) == (404, True)
