@@ -2,13 +2,13 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import trio
 from cyclopts import Parameter
 
 from crawler.cli.logs import set_up_logs, tell
-from crawler.cli.options import Cluster, Delay, Json, Log, Patterns, StorePath, Tabs, Timeout
+from crawler.cli.options import USUAL_RUN, Json, Patterns, RunOptions, StorePath
 from crawler.cli.reading import print_record
 from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
@@ -31,9 +31,6 @@ def start(
     *lists: Annotated[str, Parameter(name="LIST")],
     job: str | None = None,
     profile: str | None = None,
-    tabs: Tabs = None,
-    delay: Delay = None,
-    timeout: Timeout = None,
     depth: int | None = None,
     prefix: Patterns = None,
     include: Patterns = None,
@@ -44,9 +41,7 @@ def start(
     zone: str | None = None,
     out: Path | None = None,
     ignore_robots: Annotated[bool | None, Parameter(negative="--obey-robots")] = None,
-    cluster: Cluster = None,
-    store: StorePath = DEFAULT_STORE,
-    log: Log = "auto",
+    run: RunOptions = USUAL_RUN,
 ) -> int:
     """Crawl a list of URLs into Markdown files.
 
@@ -82,25 +77,29 @@ def start(
     ignore_robots
         Do not read robots.txt.
     """
-    set_up_logs(log)
-    options = Options(
-        tabs=tabs, delay=delay, timeout=timeout, ignore_robots=ignore_robots, every=every, zone=zone,
-        depth=depth, prefix=prefix, include=include, exclude=exclude, hosts=host, max_pages=max_pages, cluster=cluster,
+    set_up_logs(run.log)
+    options = _options(
+        run, ignore_robots=ignore_robots, every=every, zone=zone,
+        depth=depth, prefix=prefix, include=include, exclude=exclude, hosts=host, max_pages=max_pages,
     )  # fmt: skip
     name = None if job is None else check_name(job)
     chosen = None if profile is None else load_profile(profile)
     urls = gather_list(lists, chosen[1] if chosen else Profile())
     _report_list(urls)
-    make_folder(store)
-    with supervision(store) as lock:
+    make_folder(run.store)
+    with supervision(run.store) as lock:
         # LMDB keeps the buffers of its largest transaction until it is closed, so the run opens the store anew.
-        with open_store(store, "create") as opened:
+        with open_store(run.store, "create") as opened:
             submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
             del urls
         if submitted.kept_profile:
             tell("The job is in the middle of a cycle, which it finishes with the profile that it began with.")
-        with open_store(store, "write") as opened:
-            return run_jobs(opened, lock, [submitted.job], cluster=cluster)
+        with open_store(run.store, "write") as opened:
+            return run_jobs(opened, lock, [submitted.job], cluster=run.cluster)
+
+
+def _options(run: RunOptions, **more: Any) -> Options:
+    return Options(tabs=run.tabs, delay=run.delay, timeout=run.timeout, cluster=run.cluster, **more)
 
 
 def _report_list(urls: UrlList) -> None:
@@ -112,17 +111,7 @@ def _report_list(urls: UrlList) -> None:
         tell(f"Dropped {counted(urls.repeats, 'repeated URL')}.")
 
 
-def resume(
-    job: str | None = None,
-    /,
-    *,
-    tabs: Tabs = None,
-    delay: Delay = None,
-    timeout: Timeout = None,
-    cluster: Cluster = None,
-    store: StorePath = DEFAULT_STORE,
-    log: Log = "auto",
-) -> int:
+def resume(job: str | None = None, /, *, run: RunOptions = USUAL_RUN) -> int:
     """Carry on with unfinished jobs, with their stored settings, and write any files that are missing.
 
     Parameters
@@ -130,25 +119,15 @@ def resume(
     job
         By default, every job.
     """
-    set_up_logs(log)
-    options = Options(tabs=tabs, delay=delay, timeout=timeout, cluster=cluster)
-    with open_store(store, "write") as opened, supervision(store) as lock:
+    set_up_logs(run.log)
+    options = _options(run)
+    with open_store(run.store, "write") as opened, supervision(run.store) as lock:
         if not (jobs := chosen_jobs(opened, job)):
             one_job(opened, job)
-        return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs], cluster=cluster)
+        return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs], cluster=run.cluster)
 
 
-def retry(
-    job: str | None = None,
-    /,
-    *,
-    tabs: Tabs = None,
-    delay: Delay = None,
-    timeout: Timeout = None,
-    cluster: Cluster = None,
-    store: StorePath = DEFAULT_STORE,
-    log: Log = "auto",
-) -> int:
+def retry(job: str | None = None, /, *, run: RunOptions = USUAL_RUN) -> int:
     """Try a job's failed pages again.
 
     Parameters
@@ -156,12 +135,12 @@ def retry(
     job
         Can be left out if there is only one.
     """
-    set_up_logs(log)
-    options = Options(tabs=tabs, delay=delay, timeout=timeout, cluster=cluster)
-    with open_store(store, "write") as opened, supervision(store) as lock:
+    set_up_logs(run.log)
+    options = _options(run)
+    with open_store(run.store, "write") as opened, supervision(run.store) as lock:
         chosen = one_job(opened, job)
         tell(f"Trying {counted(retry_failed(opened, chosen, time.time()), 'failed page')} again.")
-        return run_jobs(opened, lock, [unpause(opened, chosen, options)], cluster=cluster)
+        return run_jobs(opened, lock, [unpause(opened, chosen, options)], cluster=run.cluster)
 
 
 def get(

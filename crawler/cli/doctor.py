@@ -1,5 +1,6 @@
 """`crawler doctor`: trying each thing that a crawl needs."""
 
+import os
 import platform
 import shutil
 import time
@@ -66,6 +67,8 @@ async def _browser() -> str:
 
 
 def _store(path: Path) -> str:
+    if not (nearest := _nearest(path)).is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise CannotGoOn(f"{nearest} is not a folder that you can write in. Put the store elsewhere with --store.")
     if not (path / DATA_FILE).exists():
         return f"there is none in {path} yet. `crawler start` makes one."
     with open_store(path) as store:
@@ -77,8 +80,12 @@ def _store(path: Path) -> str:
 
 
 def _disk(path: Path) -> str:
-    nearest = next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
-    free = shutil.disk_usage(nearest).free
+    free = shutil.disk_usage(_nearest(path)).free
     if free < _LEAST_FREE:
         raise CannotGoOn(f"only {free >> 20} MiB are free. Make room, or put the store elsewhere with --store.")
     return f"{free / 2**30:,.1f} GiB are free."
+
+
+def _nearest(path: Path) -> Path:
+    """`path`, or else the nearest folder above it that is there and can be seen."""
+    return next(filter(os.path.exists, (path.absolute(), *path.absolute().parents)))

@@ -93,7 +93,8 @@ def _brief(sites: list[str]) -> str:
 
 def _from_file(path: Path) -> State:
     try:
-        with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else path.expanduser().open("rb") as file:
+        place = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises on the home of an unknown user)
+        with contextlib.nullcontext(sys.stdin.buffer) if str(path) == "-" else place.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise Unusable(f"it is larger than {MAX_BYTES >> 20} MiB. Export the cookies of the one site.")

@@ -1,11 +1,12 @@
 """Options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from crawler.store import STORE_VARIABLE
+from crawler.store import DEFAULT_STORE, STORE_VARIABLE
 
 StorePath = Annotated[Path, Parameter(env_var=STORE_VARIABLE, help="The folder that holds the jobs.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
@@ -23,3 +24,17 @@ Log = Annotated[
     Literal["auto", "lines", "json"],
     Parameter(env_var="CRAWLER_LOG", help="How progress goes to standard error. auto is a live display on a terminal."),
 ]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    tabs: Tabs = None
+    delay: Delay = None
+    timeout: Timeout = None
+    cluster: Cluster = None
+    store: StorePath = DEFAULT_STORE
+    log: Log = "auto"
+
+
+USUAL_RUN = RunOptions()

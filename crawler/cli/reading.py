@@ -116,19 +116,20 @@ def export(
 
 def _write_whole(path: Path, pieces: Iterable[bytes]) -> None:
     """An export that is cut short leaves an earlier one as it was."""
-    path = path.resolve()
-    special = path.exists() and not path.is_file()
-    partial = path if special else path.with_name(f".{path.name}.{os.getpid()}.partial")
     with translating_disk_errors(path):
+        if path.exists() and not path.is_file():  # a pipe or a device, which no file may take the place of
+            with path.open("wb") as file:
+                file.writelines(pieces)
+            return
+        path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
         try:
             with partial.open("wb") as file:
                 file.writelines(pieces)
-            if not special:
-                partial.replace(path)
+            partial.replace(path)
         finally:
-            if not special:
-                partial.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
 
 
 def profiles(name: str | None = None, /) -> None:

@@ -1,10 +1,8 @@
 """The command that runs every job for good, behind the HTTP API and the dashboard."""
 
 import ipaddress
-import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,6 +10,7 @@ import trio
 
 from crawler.cli.logs import set_up_logs, tell
 from crawler.cli.options import Log, Patterns, StorePath
+from crawler.cli.running import until_signal
 from crawler.operations.board import Board
 from crawler.operations.service import Service, open_supervisor
 from crawler.operations.submit import Options
@@ -61,7 +60,7 @@ def serve(
         Have workers load the pages, through this Redis: redis://HOST:PORT.
     """
     set_up_logs(log)
-    Options(tabs=tabs)
+    Options(tabs=tabs, cluster=cluster)
     given = given_token()
     sys.setswitchinterval(_SWITCH_SECONDS)
     with server.listen(host, port) as listener:
@@ -80,16 +79,8 @@ def serve(
                         _welcome(listener, None if given and not sys.stderr.isatty() else token, is_local=is_local)
                         await server.serve(app, listener)
 
-            return 128 + trio.run(_until_signal, run)
-
-
-async def _until_signal(work: Callable[[], Awaitable[None]]) -> int:
-    with trio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(work)
-            number = await anext(signals)
-            nursery.cancel_scope.cancel()
-    return number
+            stopped_by = trio.run(until_signal, run)
+    return 128 + stopped_by if stopped_by else 0
 
 
 def _welcome(listener: socket.socket, token: str | None, *, is_local: bool) -> None:

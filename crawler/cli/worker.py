@@ -11,9 +11,8 @@ from crawler.cli.logs import set_up_logs
 from crawler.cli.options import Log
 from crawler.cluster.address import check_address
 from crawler.cluster.worker import Lender
-from crawler.model.errors import BadInput
 from crawler.net.client import open_client
-from crawler.operations.submit import MOST_TABS
+from crawler.operations.submit import Options
 from crawler.visitor.local import LocalVisitor, open_visitor
 
 _REST_SECONDS = 30
@@ -33,8 +32,7 @@ def worker(
     loading finish, and a second one stops at once.
     """
     check_address(address)
-    if not 1 <= tabs <= MOST_TABS:
-        raise BadInput(f"tabs: {tabs} is out of range. Give a number from 1 to {MOST_TABS}.")
+    Options(tabs=tabs)
     set_up_logs("lines" if log == "auto" else log)
     return trio.run(_lend, address, tabs, public_only)
 

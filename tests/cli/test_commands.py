@@ -79,6 +79,15 @@ def test_a_backup_is_a_sound_store(crawled):
     assert crawler.output("export", "--store", "copy") == crawler.output("export")
 
 
+def test_an_export_can_go_to_a_pipe_by_its_name(crawled):
+    assert crawled[0].output("export", "-o", "/dev/stdout") == crawled[0].output("export")
+
+
+def test_resume_takes_its_store_and_its_log_from_the_environment(crawled, crawler):
+    crawler.environment |= {"CRAWLER_STORE": str(crawled[0].folder / ".crawler"), "CRAWLER_LOG": "json"}
+    assert orjson.loads(crawler.run("resume").stderr.splitlines()[-1])["ok"] == 2
+
+
 def test_a_closed_pipe_is_no_error(crawled):
     reading, writing = os.pipe()
     os.close(reading)
@@ -102,6 +111,7 @@ def test_a_closed_pipe_is_no_error(crawled):
         (["backup", "out"], "already exists"),
         (["export", "--format", "pdf"], "jsonl"),
         (["resume", "urls", "redis://:secret@broker"], "redis://:***@broker"),
+        (["login", "me", "--from", "~no-such-user/cookies.txt"], "cannot be read"),
         (["stats"], "status"),
     ],
 )
@@ -196,5 +206,7 @@ def test_get_prints_a_page_and_makes_no_store(web, crawler):
 def test_doctor_draws_a_page_or_says_what_is_wrong(crawler):
     assert "drew a page" in crawler.output("doctor")
     crawler.environment["CRAWLER_BROWSER"] = "no-such-browser"
-    done = crawler.run("doctor")
+    crawler.write_list([])
+    done = crawler.run("doctor", "--store", "urls.txt/store")
+    assert re.search(r"problem  store: \S+urls.txt is not a folder", done.stdout)
     assert (done.returncode, "problem  browser: CRAWLER_BROWSER" in done.stdout) == (1, True)
