@@ -31,7 +31,7 @@ def mcp(*, allow_private: bool = False, tabs: int = 3, store: StorePath = DEFAUL
     set_up_logs("lines")
     Options(tabs=tabs)
     if importlib.util.find_spec("mcp") is None:
-        raise CannotGoOn("`crawler mcp` needs the mcp extra. Install it with: pip install 'crawler[mcp]'")
+        raise CannotGoOn("`crawler mcp` needs the mcp extra. In crawler's checkout, run: pip install '.[mcp]'")
     from crawler.service.mcp_server import serve
 
     out = Path("out")

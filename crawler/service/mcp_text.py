@@ -8,6 +8,7 @@ import orjson
 from crawler.model.errors import BadInput
 
 LONGEST_VALUE = 5000
+_TOLD = ("url", "final_url", "outcome", "status", "cause", "error", "fetched_at", "title", "author", "date", "fields")
 
 
 def as_json(value: object) -> str:
@@ -23,20 +24,9 @@ def answer(facts: dict[str, Any], untrusted: str) -> str:
 
 def summary(record: dict[str, Any]) -> dict[str, Any]:
     """A record less its text and links, and less what is empty."""
-    keys = (
-        "url",
-        "final_url",
-        "outcome",
-        "status",
-        "cause",
-        "error",
-        "fetched_at",
-        "title",
-        "author",
-        "date",
-        "fields",
-    )
-    facts = {key: record[key] for key in keys if record[key] and (key != "final_url" or record[key] != record["url"])}
+    facts = {key: record[key] for key in _TOLD if record[key]}
+    if record["final_url"] == record["url"]:
+        del facts["final_url"]
     return bounded(facts) | {"characters": len(record["markdown"])}
 
 

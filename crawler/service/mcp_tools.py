@@ -1,6 +1,5 @@
 """The tools that an assistant is given. Their docstrings are what it reads."""
 
-import itertools
 from typing import Annotated, Any
 
 import trio
@@ -8,17 +7,14 @@ from pydantic import Field
 
 from crawler.model.errors import BadInput
 from crawler.model.job import Job
-from crawler.model.url import without_password
-from crawler.operations import orders
+from crawler.operations import control, orders
 from crawler.operations.changes import page_of_changes
+from crawler.operations.paging import page_of_records
 from crawler.operations.records import latest_record
 from crawler.operations.status import status_of
 from crawler.profiles import built_in_profiles
 from crawler.service.mcp_keeper import Keeper
 from crawler.service.mcp_text import answer, as_json, bounded, piece, summary
-from crawler.store.jobs import change_job
-from crawler.store.records import find_record, listed
-from crawler.store.tables import Store
 
 _PAGES_KEPT = 8
 _UNUSABLE_SHOWN = 20
@@ -102,26 +98,16 @@ class Tools:
 
     async def pause_job(self, job: str) -> str:
         """Stop a job and its schedule, keeping its records. Only the user can resume it, with `crawler resume`."""
-        found = self._service.job(job)
-        return as_json(
-            self._status(await self._service.write(lambda: change_job(self._service.store, found, paused=True)))
-        )
+        return as_json(self._status(await control.set_paused(self._service, self._service.job(job), paused=True)))
 
     async def list_records(self, job: str, after: After = 0, limit: Limit = 50) -> str:
         """A job's pages in list order, with each one's outcome, title and fields. read_record gives the text."""
         found = self._service.job(job)
-
-        def read(store: Store) -> tuple[list[dict[str, Any]], bool]:
-            urls = list(itertools.islice(listed(store, found), after, after + limit + 1))
-            records = ((url, find_record(store, found, url)) for url in urls[:limit])
-            rows = [
-                summary(record.public()) if record else {"url": without_password(url), "outcome": "pending"}
-                for url, record in records
-            ]
-            return rows, len(urls) > limit
-
-        rows, has_more = await self._service.read(read)
-        return answer({"total": found.total, "next": after + limit if has_more else None}, as_json(rows))
+        page = await self._service.read(
+            lambda store: page_of_records(store, found, after=str(after), limit=limit, full=True)
+        )
+        rows = [summary(record) for record in page["items"]]
+        return answer({"total": found.total, "next": page["next"] and int(page["next"])}, as_json(rows))
 
     async def read_record(self, job: str, url: str, offset: Offset = 0, length: Length = 20_000) -> str:
         """The stored Markdown of one of a job's pages, in pieces like read_page. It fetches nothing."""

@@ -75,6 +75,8 @@ async def test_an_assistant_reads_a_page_runs_a_job_and_lists_changes(crawler, w
         assert not (await ai.call("start_job", **order))[0]["created"]
         facts, fenced = await ai.call("list_records", job="shop", limit=1)
         assert (facts["next"], json.loads(fenced)[0]["title"]) == (1, "/p1")
+        facts, fenced = await ai.call("list_records", job="shop", after=facts["next"])
+        assert (facts["next"], [row["title"] for row in json.loads(fenced)]) == (None, ["/p2"])
         assert "Price: ten." in (await ai.call("read_record", job="shop", url=web.url("/p2")))[1]
 
         web.pages["/p2"] = "<title>/p2</title><p>Price: nine.</p>"
@@ -110,6 +112,7 @@ async def test_work_goes_on_beside_a_foreground_crawl_and_after_it(crawler, web)
         async with assistant(crawler, "--allow-private") as ai:
             assert "Price" in (await ai.call("read_page", url=web.url("/p1")))[1]
             assert "holds the store" in (await ai.call("start_job", urls=[web.url("/p2")], name="next"))[0]["note"]
+            assert json.loads((await ai.call("list_records", job="next"))[1])[0]["outcome"] == "pending"
             released.set()
             assert (await ai.call("job_status", job="next", wait_seconds=50))[0]["ok"] == 1
     finally:
@@ -140,4 +143,4 @@ def test_a_missing_extra_is_named(crawler):
     code = "import sys; sys.modules['mcp'] = None; from crawler.cli import main; main()"
     crawler.program = [sys.executable, "-c", code]
     done = crawler.run("mcp")
-    assert (done.returncode, done.stdout) == (1, "") and "crawler[mcp]" in done.stderr
+    assert (done.returncode, done.stdout) == (1, "") and ".[mcp]" in done.stderr
