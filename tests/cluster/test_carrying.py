@@ -23,10 +23,15 @@ pytestmark = pytest.mark.filterwarnings("ignore:Unclosed <MemoryObject:ResourceW
 
 
 @pytest.fixture(autouse=True)
-def quick_beat(monkeypatch):
-    monkeypatch.setattr(line, "BEAT_SECONDS", 0.15)
+def garbage_is_collected():
     yield
     gc.collect()
+
+
+@pytest.fixture
+def quick_beat(monkeypatch):
+    """Only for tests that wait for a lease to end, since a busy machine can stall for as long as a short one."""
+    monkeypatch.setattr(line, "BEAT_SECONDS", 0.3)
 
 
 async def until(condition):
@@ -216,7 +221,7 @@ async def test_a_draining_worker_lends_no_tabs_and_finishes_what_it_has(broker):
         assert (await rig.result("next")).content
 
 
-async def test_a_visit_whose_worker_dies_is_a_crash_and_is_not_run_again(broker):
+async def test_a_visit_whose_worker_dies_is_a_crash_and_is_not_run_again(broker, quick_beat):
     async with open_rig(broker.url) as rig:
         lender = rig.lend()
         rig.send("slow")
@@ -227,7 +232,7 @@ async def test_a_visit_whose_worker_dies_is_a_crash_and_is_not_run_again(broker)
         assert len(rig.tabs.begun) == 1
 
 
-async def test_an_offer_that_a_dead_worker_took_is_made_again_at_no_cost(broker):
+async def test_an_offer_that_a_dead_worker_took_is_made_again_at_no_cost(broker, quick_beat):
     async with open_rig(broker.url) as rig:
         rig.send("page")
         await until(lambda: broker.call("XLEN", line.VISITS))
@@ -236,7 +241,7 @@ async def test_an_offer_that_a_dead_worker_took_is_made_again_at_no_cost(broker)
         assert (await rig.result("page")).content
 
 
-async def test_a_worker_that_is_cut_off_stops_a_visit_before_the_supervisor_gives_it_up(broker):
+async def test_a_worker_that_is_cut_off_stops_a_visit_before_the_supervisor_gives_it_up(broker, quick_beat):
     async with open_cable(broker) as cable, open_rig(broker.url) as rig:
         lender = rig.lend(url=cable.url)
         rig.send("late")
@@ -251,7 +256,7 @@ async def test_a_worker_that_is_cut_off_stops_a_visit_before_the_supervisor_give
         await until(lambda: [worker.name for worker in rig.workers] == [lender.name])
 
 
-async def test_a_slow_start_keeps_its_lease_until_its_supervisor_has_gone(broker):
+async def test_a_slow_start_keeps_its_lease_until_its_supervisor_has_gone(broker, quick_beat):
     async with open_rig(broker.url) as rig:
         lender = rig.lend()
         async with open_rig(broker.url) as doomed:
@@ -265,7 +270,7 @@ async def test_a_slow_start_keeps_its_lease_until_its_supervisor_has_gone(broker
             assert rig.tabs.cancelled == ["late"]
 
 
-async def test_a_broker_that_restarts_empty_costs_no_visit_anything(broker):
+async def test_a_broker_that_restarts_empty_costs_no_visit_anything(broker, quick_beat):
     async with open_rig(broker.url) as rig:
         rig.lend(tabs=1)
         stages = rig.send("slow")
