@@ -41,37 +41,41 @@ def find_separator(text: str, *, named_as_table: bool) -> str | None:
 
 
 def split_rows(text: str, separator: str) -> Iterator[Row]:
-    reader = _reader(text, separator)
-    line = 1
+    source = io.StringIO(text)
+    reader = _reader(source, separator)
+    line, start = 1, 0
     try:
         for cells in reader:
-            if reader.line_num > line:
-                _refuse_open_quote(cells, line, separator)
+            if reader.line_num > line and _hides_rows(text[start : source.tell()], separator):
+                raise Unreadable(f"a quotation mark on line {line} is not closed and hides the rows below. Remove it.")
             if line > 1 or not _DECLARED.match(text):
                 yield line, cells
-            line = reader.line_num + 1
+            line, start = reader.line_num + 1, source.tell()
     except csv.Error as error:
         raise Unreadable(f"the row at line {line} cannot be read ({error}). Check its quotation marks.") from None
 
 
-def _reader(text: str, separator: str) -> "Reader":
+def _reader(source: io.StringIO, separator: str, *, strict: bool = False) -> "Reader":
     csv.field_size_limit(limits.LIST_BYTES)  # other columns may hold whole articles
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != " ")
+    return csv.reader(source, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
-def _refuse_open_quote(cells: list[str], line: int, separator: str) -> None:
-    """A quotation mark that is never closed swallows the rows below it, which would shrink the list unseen."""
-    for cell in cells:
-        inside = cell.split("\n")[1:]
-        rows = sum(1 for text in inside if separator in text and any(map(_is_url, text.split(separator))))
-        if rows and 2 * rows >= len(inside) and (len(cells) == 1 or cell is cells[-1]):
-            raise Unreadable(f"a quotation mark on line {line} is not closed and hides the rows below. Remove it.")
+def _hides_rows(row: str, separator: str) -> bool:
+    """Whether a row of several lines is the work of a stray quotation mark, which would shrink the list unseen."""
+    try:
+        cells = next(_reader(io.StringIO(row), separator, strict=True))
+    except csv.Error:
+        return True
+    # Two stray marks can make a well-formed cell between them.
+    inside = cells[-1].split("\n")[1:]
+    rows = sum(1 for text in inside if separator in text and any(map(_is_url, text.split(separator))))
+    return rows > 0 and 2 * rows >= len(inside)
 
 
 def _score(sample: str, separator: str, named_as_table: bool) -> tuple[bool, bool, int]:
     """The evidence for `separator`: a header that names the URL column, any header, and rows of one width."""
     nothing = (False, False, 0)
-    rows = [row for row in islice(_reader(sample, separator), _SAMPLE_ROWS) if any(row)]
+    rows = [row for row in islice(_reader(io.StringIO(sample), separator), _SAMPLE_ROWS) if any(row)]
     with_urls = [row for row in rows if any(map(_is_url, row))]
     first = rows.index(with_urls[0]) if with_urls else len(rows)
     header = [row for row in rows[: first + 5] if len(row) > 1 and not any(map(_is_url, row))]

@@ -40,8 +40,8 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
         from crawler.lists.bookmarks import read_bookmarks
 
         return read_bookmarks(text)
-    if text[:1000].lstrip().startswith("<?xml" if suffix != ".xml" else "<"):
-        raise Unreadable("is XML but not a sitemap. Give a file whose root is <urlset> or <sitemapindex>.")
+    if text[:1000].lstrip().startswith("<?xml") or (suffix == ".xml" and "<" in text[:1000]):
+        raise Unreadable("is XML but not a sitemap. Its root must be <urlset> or <sitemapindex>, with no text above.")
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text):
         from crawler.lists.json_list import read_json
 

@@ -42,7 +42,7 @@ def _has_a_value_a_line(text: str) -> bool:
 
 def _parse_line(line: str) -> object:
     try:
-        return _DECODER.decode(line.rstrip(", "))
+        return _DECODER.decode(line.lstrip("\ufeff").rstrip(", "))
     except (ValueError, RecursionError):
         return Entry(None, line.strip(), "is not valid JSON")
 
@@ -65,11 +65,15 @@ def _read_document(document: object) -> Iterator[Entry]:
         document = list(roots.values())  # Chrome's folders
     elif isinstance(document, dict) and "children" in document:
         document = [document]  # Firefox's
+    elif isinstance(document, dict):
+        document = _from_columns(document) or document
     arrays: list[tuple[str, list[object]]] = []
     loose: list[tuple[str, str]] = []
     _open_objects(document, "", 0, arrays, loose)
-    items = [_Item(None, f"[{at}]" if not key else f"[{shown(key)}][{at}]", value)
-             for key, array in arrays for at, value in enumerate(array)]  # fmt: skip
+    items = []
+    for key, array in arrays:
+        part = key and f"[{shown(key)}]"
+        items += [_Item(None, f"{part}[{at}]", value) for at, value in enumerate(array)]
     if items:
         yield from _read_items(items)
         yield from (Entry(None, url, "is outside the array of URLs", f"[{shown(key)}]") for key, url in loose)
@@ -78,6 +82,17 @@ def _read_document(document: object) -> Iterator[Entry]:
     named = [(key, url) for key, url in loose if fit_of(key) >= Fit.LINK]
     repeated = len(named) > 1 or any(fit_of(key) is Fit.URL for key, _ in named)
     yield from (Entry(None, url, part=f"[{shown(key)}]") for key, url in (named if repeated else loose))
+
+
+def _from_columns(document: dict[str, object]) -> list[dict[str, object]]:
+    """The records of a data frame that was saved by column, if `document` is one with a column `url`."""
+    if len(document) < 2 or "url" not in map(str.lower, document):
+        return []
+    columns = [dict(enumerate(value)) if isinstance(value, list) else value for value in document.values()]
+    even = [column for column in columns if isinstance(column, dict)]
+    if len(even) < len(columns) or any(column.keys() != even[0].keys() for column in even):
+        return []
+    return [{key: column[row] for key, column in zip(document, even, strict=True)} for row in even[0]]
 
 
 def _open_objects(
@@ -110,7 +125,7 @@ def _fields(value: object, name: str, depth: int) -> Iterator[tuple[str, str]]:
             yield from _fields(inner, name, depth + 1)
     elif isinstance(value, dict):
         for key, inner in value.items():
-            inner_name = name if key == "children" else f"{name}.{key}"[:200] if name else key
+            inner_name = name if key == "children" else (f"{name}.{key}" if name else key)[:200]
             if isinstance(inner, str):
                 yield inner_name, trimmed(inner)
             else:

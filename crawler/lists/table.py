@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from crawler.lists.address import looks_like_url, trimmed
 from crawler.lists.columns import Fit, choose_column, fit_of
@@ -44,6 +44,7 @@ def read_table(rows: Iterable[Row]) -> Iterator[Entry]:
             values[place].append(url)
     names = [(_cell(headings, place) or str(place + 1)) for place in values]
     column = choose_column(list(zip(names, values.values(), strict=True)), "column") or 0
+    if_blank = f'has nothing in the column "{shown(names[column])}"'
 
     for (line, _), urls in zip(head[:start], found, strict=False):
         yield from (Entry(line, url, "is above the header row") for url in urls if url)
@@ -55,8 +56,7 @@ def read_table(rows: Iterable[Row]) -> Iterator[Entry]:
         if cells[0].startswith("#") and not (column and cell):
             continue
         if not cell:
-            text = " ".join(filter(None, cells))
-            yield Entry(line, text, f'has nothing in the column "{shown(names[column])}"')
+            yield Entry(line, " ".join(filter(None, cells)), if_blank)
         elif cell != _cell(headings, column):  # files that were joined repeat their header
             yield from _entries(line, cell)
 
@@ -92,24 +92,24 @@ def _cell(cells: list[str], place: int) -> str:
 def _find_header(head: list[Row], found: list[list[str]], first: int) -> int | None:
     """The row that names the columns. `first` is the first row with a URL, which may be a title."""
     width = max(_filled(cells) for _, cells in head[first : first + 20])
+    last_url = {place: index for index, urls in enumerate(found) for place, url in enumerate(urls) if url}
     for index in range(min(first + 20, len(head) - 1)):
         cells = head[index][1]
         if any(found[index]) or 2 * _filled(cells) <= width:
             continue
-        named = [place for place, cell in enumerate(cells) if fit_of(cell) >= Fit.LINK]
+        named = [at for at, cell in enumerate(cells) if last_url.get(at, 0) > index and fit_of(cell) >= Fit.LINK]
         # Rows of the same column's URLs above it make it a repeated header, or a row that merely says "link".
         for place in named:
             above = any(looks_like_url(_cell(row, place)) for _, row in head[first:index])
-            below = next((at for at in range(index + 1, len(head)) if _cell(found[at], place)), None)
-            if below is not None and not above and not _is_title(head[index:below], place):
+            if not above and not _is_title([_cell(row, place) for _, row in head[index + 1 : index + 3]]):
                 return index
     wide = [index for index in range(first) if _filled(head[index][1]) > 1]
     return max(wide, key=lambda index: _filled(head[index][1]), default=None)
 
 
-def _is_title(rows: list[Row], place: int) -> bool:
-    """Whether the first of `rows` only happens to read `Links`, and a later one is the header."""
-    return any(fit_of(_cell(cells, place)) >= Fit.LINK for _, cells in rows[1:3])
+def _is_title(below: list[str]) -> bool:
+    """Whether a cell only happens to read `Links`, and one of those `below` it is the heading."""
+    return any(fit_of(cell) >= Fit.LINK for cell in takewhile(lambda cell: not _first_url(cell), below))
 
 
 def _filled(cells: list[str]) -> int:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from turbohtml.clean import LinkDetector
 
 # The usual lines, read in one step: a URL or a Markdown link alone, with or without a bullet.
-_USUAL = re.compile(r"(?:[-*] |\d{1,7}\. )?(?:\[[^\[\]/]*+\]\((https?://[^\s()\\]++)\)|([a-z0-9][^\s,;|\]]*+))")
+_USUAL = re.compile(
+    r"(?:[-*] |\d{1,7}\. )?(?:\[[^\[\]/]*+\]\((https?://(?:[^\s()\\&]++|&(?!amp;))++)\)|([a-z0-9][^\s,;|\]]*+))"
+)
 _COMMENT = re.compile(r"#|//\s|//https?:|<!--")
 _RULE = re.compile(r"[\W_]*+|(?:```|~~~)\w*+")
 _BULLET = re.compile(r"(?:(?:[-*+]|\(?\d{1,7}[.):]|[a-z][.)]|\[[ xX]\])\s++|[>•◦▪‣·●○■–—→\uf0b7]\s*+|-(?=http))*+")
@@ -21,16 +23,16 @@ _PAIRS = frozenset({'""', "''", "<>", "()", "[]", "“”", "‘’", "„“", 
 _MARKUP_LINK = re.compile(
     r"""
     (?P<image>!)? \[ (?: [^\[\]] | \[ [^\[\]]*+ \] )*+ \]
-    \( \s*+ (?: < (?P<angled>[^<>]*+) > | (?P<target> (?: \\. | [^\s()] | \( [^\s()]*+ \) )*+ ) )
+    \( \s*+ (?: < (?P<angled>[^<>]*+) > | (?P<target> (?: \\. | [^\s()] | \( (?: \\. | [^\s()] )*+ \) )*+ ) )
     (?: \s++ (?: "[^"]*+" | '[^']*+' ) )? \s*+ \)
-    | <a \s [^<>]*? href=["'] (?P<href>[^"'<>]*+) [^<>]*+ > [^<]*+
+    | <a \s (?> [^<>]*? href=["'] ) (?P<href>[^"'<>]*+) [^<>]*+ > [^<]*+
     | <img \s [^<>]*+ >
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NEXT_URL = re.compile(r"[,;|](?=https?://)")
-_PROSE_BREAK = re.compile(r"\*\*|~~|[`“”‘«»。，、；！？（）「」【】]|’(?!\w)|'(?=[,\]])")
+_PROSE_BREAK = re.compile(r"\*\*|~~|\[/url\]|[`“”‘«»。，、；！？（）「」【】]|’(?!\w)|'(?=[,\]])")
 _ANY_SCHEME = re.compile(r"(?<![\w+.-])[a-zA-Z][\w+.-]*+://\S*+")
 _NOTE = re.compile(r"\t|\s(?:[-–—#|]|//|->)\s|\s#|\s\s|\s[(\[][^()\[\]]*+[)\]]\Z")
 _URL_TAIL = re.compile(r"\.(?:pdf|html?|php|aspx?|jsp|docx?|xlsx?|pptx?|txt)(?:[?#]|\Z)|/\Z|[&?]\w++=|/.*/", re.I)
@@ -103,7 +105,7 @@ def _in_markup(line: str) -> list[str]:
         if link["href"]:
             found.append(link["href"].replace("&amp;", "&"))
         elif not link["image"] and (target := link["angled"] or link["target"]):
-            found.append(_MARKDOWN_ESCAPE.sub(r"\1", target))
+            found.append(_MARKDOWN_ESCAPE.sub(r"\1", target.replace("&amp;", "&")))
     return found + _in_prose(line[end:])
 
 

@@ -35,6 +35,9 @@ FIREFOX = {
         [{"topic": "x", "links": [A, B]}],
         [["title", "url"], ["x", A], ["y", B]],
         [[A], [B]],
+        {"name": ["Shop.com", "x"], "url": [A, B]},
+        {"URL": {"0": A, "1": B}, "source": {"0": C, "1": C}},
+        {"homepage": [A], "blog": [B]},
         CHROME,
         FIREFOX,
     ],
@@ -88,3 +91,7 @@ def test_a_bookmark_export_gives_links_and_not_icons(read):
 @pytest.mark.parametrize("content", ['[\n  "{0}",\n  "{1}"\n]\n', '{{"url": "{0}"}},\n{{"url": "{1}"}},\n'])
 def test_json_lines_may_be_an_array_or_rows_cut_from_one(read, content):
     assert read(content.format(A, B), "list.jsonl").urls == [A, B]
+
+
+def test_joined_json_lines_may_each_start_with_a_byte_order_mark(read):
+    assert read("".join(f'\ufeff{{"url": "{url}"}}\n' for url in (A, B)), "list.jsonl").urls == [A, B]

@@ -114,3 +114,9 @@ def test_a_list_says_how_to_read_it_again_and_whether_a_site_wrote_it(start, rea
         (start("urls.txt", "-", stdin=B.encode()), (), False),
     ]
     assert [(found.origins, found.mapped) for found, *_ in cases] == [case[1:] for case in cases]
+
+
+def test_a_sitemap_copied_from_a_browser_with_its_notice_is_refused(read):
+    copied = 'The document tree is shown below.\n<urlset xmlns="http://schema.example.com/0.9">\n</urlset>'
+    with pytest.raises(BadInput, match="no text above"):
+        read(copied, "sitemap.xml")

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from crawler.lists import table
 from crawler.model.errors import BadInput
 
 A, B, C = (f"https://example.com/{name}" for name in "abc")
@@ -68,10 +69,26 @@ def test_two_equally_likely_columns_are_refused_by_name(read):
         read(f"old,new\n{A},{B}\n", "list.csv")
 
 
-@pytest.mark.parametrize("content", [f'url,title\n{A},"One\n{B},Two\n{C},Three\n', f'url,title\n{A},"One\n{B},"Two"\n'])
+@pytest.mark.parametrize(
+    "content",
+    [
+        f'url,title\n{A},"One\n{B},Two\n{C},Three\n',
+        f'url,title\n{A},"One\n{B},"Two"\n',
+        f'url,size\n{A},"\n{B},12"\n',
+        f'title,url\n"One,{A}\n"Two",{B}\n',
+        f'title\turl\n"One\t{A}\nTwo\t{B}\n12" disc\t{C}\n',
+    ],
+)
 def test_an_open_quotation_mark_cannot_swallow_rows(read, content):
     with pytest.raises(BadInput, match="line 2"):
         read(content, "list.csv")
+
+
+def test_rows_that_look_like_headers_cost_a_few_looks_each(read, monkeypatch):
+    looks, cell = [], table._cell
+    monkeypatch.setattr(table, "_cell", lambda *place: looks.append(place) or cell(*place))
+    assert read("link,x\n" * 300 + f"{A},y\n", "list.csv").urls == [A]
+    assert len(looks) < 300 * 10
 
 
 def workbook(*sheets, hidden=None):

@@ -87,6 +87,8 @@ def test_a_url_alone_on_its_line_is_taken_whole(read, url):
         (f"## [Heading](<{A} b>)", [f"{A} b"]),
         (f"| One | {A} | [two]({B}) |", [A, B]),
         (f'Try <a href="{A}?x=1&amp;y=2">this</a>', [f"{A}?x=1&y=2"]),
+        (f"[this]({A}?x=1&amp;y=2)", [f"{A}?x=1&y=2"]),
+        (f"[url={A}]One[/url] [url]{B}[/url]", [A, B]),
         (f'"{A} b"', [f"{A} b"]),
         ("Mail info@example.com about ASP.NET/C#, notes.md and example.com/a.", [A]),
         ("example.com, example.org", ["https://example.com", "https://example.org"]),
@@ -127,3 +129,8 @@ def test_encoding_and_line_ends_make_no_difference(read, encoding, end):
     found = read(end.join([f"• {A}/café", "oops", f"{B}/Müller"]).encode(encoding))
     assert found.urls == [f"{A}/café", f"{B}/Müller"]
     assert [line.line for line in found.unusable] == [2]
+
+
+@pytest.mark.parametrize("opening", ["[a](\\)", 'href="'])
+def test_a_long_line_of_links_that_never_close_is_read_in_one_pass(read, opening):
+    assert read(f"See {A} <a {opening * 50_000}", "notes.md").urls == [A]
