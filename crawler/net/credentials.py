@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from crawler.model.url import origin_of
 from crawler.model.visit import Request
 
+_LAST_SECOND = 253_402_300_799  # of the year 9999. For one later expiry, Playwright refuses all of a login's cookies
+
 
 def without_user(url: str) -> str:
     if "@" not in url:
@@ -56,16 +58,17 @@ def jar_of(cookies: Iterable[dict[str, Any]]) -> CookieJar:
 
 def cookies_of(jar: CookieJar, hostname: str) -> list[dict[str, Any]]:
     """As Playwright saves them. `hostname` is the one that was visited."""
+    host = f"[{hostname}]" if ":" in hostname else hostname
     return [
         {
             "name": cookie.name,
             "value": cookie.value or "",
-            "domain": hostname if cookie.domain == f"{hostname}.local" else cookie.domain,
+            "domain": host if cookie.domain == f"{host}.local" else cookie.domain,
             "path": cookie.path,
-            "expires": cookie.expires or -1,
+            "expires": min(cookie.expires or -1, _LAST_SECOND),
             "httpOnly": cookie.has_nonstandard_attr("HttpOnly") or cookie.has_nonstandard_attr("httponly"),
             "secure": cookie.secure,
-            "sameSite": (cookie.get_nonstandard_attr("SameSite") or "Lax").title(),
+            "sameSite": next(filter(None, map(cookie.get_nonstandard_attr, ("SameSite", "samesite"))), "Lax").title(),
         }
         for cookie in jar
     ]

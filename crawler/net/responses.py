@@ -1,7 +1,7 @@
 """What the status and headers of a response mean, however it was fetched."""
 
+import re
 from collections.abc import Iterable
-from email.message import Message
 from http import HTTPStatus
 
 from crawler.model.failure import Cause, Failure
@@ -10,15 +10,17 @@ from crawler.model.page import HTML_TYPES, Snapshot, is_readable
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 NOT_HTTP = Failure(Cause.REDIRECT, "the page redirects to an address that is not http or https")
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
+# Not email.message, which raises on parameters that look like those of mail, such as `a*=1; a*0=2`.
+_CHARSET = re.compile(r""";\s*+charset\s*+=\s*+["']?([a-z0-9_.:-]+)""")
 
 
 def head_of(url: str, status: int, headers: Iterable[tuple[str, str]]) -> Snapshot:
     named = {name.lower(): value for name, value in headers if name.lower() != "set-cookie"}
-    content_type = Message()
-    content_type["content-type"] = named.get("content-type", "").partition(",")[0] or "text/html"
+    content_type = named.get("content-type", "").partition(",")[0].lower() or "text/html"
+    media_type, charset = content_type.partition(";")[0].strip(), _CHARSET.search(content_type)
     return Snapshot(
         url=url, status=status, headers=named,
-        media_type=content_type.get_content_type(), charset=content_type.get_content_charset(),
+        media_type=media_type if media_type.count("/") == 1 else "text/plain", charset=charset[1] if charset else None,
     )  # fmt: skip
 
 

@@ -13,15 +13,15 @@ KEEP_SECONDS = 24 * 3600.0
 MOST_BYTES = 2**20  # the RFC asks for at least 500 KiB
 
 _FALSE_LINE_END = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")  # Python splits lines at these, and the RFC does not
-_USER_AGENT = re.compile(r"(?im)^[ \t]*user[- ]?agents?[ \t]*:[ \t]*(\*(?=[\s#]|$)|[a-z_-]*).*")
+# Every spelling that Protego takes, with or without a colon. It copies each rule for each agent that is left to it.
+_USER_AGENT = re.compile(r"(?i)\s*+user(?:-|\s*+)agents?(?:\s*+:|\s)\s*+(\*(?=[\s#]|$)|[a-z_-]*)")
 
 
 class Robots:
     def __init__(self, body: bytes, now: float) -> None:
         self.expires_at = now + KEEP_SECONDS
         text = _FALSE_LINE_END.sub(lambda found: quote(found[0]), body.decode("utf-8-sig", "replace"))
-        text = "\n".join(text.splitlines())
-        self._rules = Protego.parse(_USER_AGENT.sub(_exact_token, text))
+        self._rules = Protego.parse("\n".join(map(_with_exact_token, text.splitlines())))
         delay = self._rules.crawl_delay(PRODUCT_TOKEN) or 0.0
         self.delay = min(delay, KEEP_SECONDS) if delay > 0 else 0.0
 
@@ -31,7 +31,9 @@ class Robots:
         return self._rules.can_fetch(parsed.origin + parsed.pathname + query, PRODUCT_TOKEN)
 
 
-def _exact_token(line: re.Match[str]) -> str:
+def _with_exact_token(line: str) -> str:
     """Protego takes `crawl` to mean us and `crawler/2` not to. The RFC compares whole product tokens."""
-    token = line[1].lower()
+    if not (named := _USER_AGENT.match(line)):
+        return line
+    token = named[1].lower()
     return f"User-agent: {token if token in ('*', PRODUCT_TOKEN) else 'another'}"

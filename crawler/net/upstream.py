@@ -4,33 +4,36 @@ import base64
 import re
 import ssl
 from collections.abc import AsyncGenerator
-from urllib.parse import unquote_to_bytes, urlsplit
+from urllib.parse import unquote_to_bytes
 
 import trio
+from ada_url import URL
 
 from crawler.model.failure import Cause, Failure
 from crawler.model.url import hostname_of
 from crawler.net import socks
 
-_PORTS = {"http": 80, "https": 443}
+_PORTS = {"http:": 80, "https:": 443}
 _LONGEST_HEAD = 2**22  # Chromium's URLs end at 2 MiB
 _CONTENT_LENGTH = re.compile(rb"(?i)\r\ncontent-length: *(\d+)")
+_NOT_A_URL = Failure(Cause.UNREACHABLE, "the proxy in the environment is not a valid URL")
 _DOWN = Failure(Cause.UNREACHABLE, "the proxy could not be reached")
 _REFUSED = Failure(Cause.UNREACHABLE, "the proxy refused the connection, or its user name and password")
 
 
 class Upstream:
     def __init__(self, url: str) -> None:
-        self._parts = urlsplit(url)
-        self._user = unquote_to_bytes(self._parts.username or "")
-        self._password = unquote_to_bytes(self._parts.password or "")
-        self.speaks_http = self._parts.scheme in _PORTS
+        self._url = URL(url) if URL.can_parse(url) else None  # only a profile's has been checked
+        self._user = unquote_to_bytes(self._url.username if self._url else "")
+        self._password = unquote_to_bytes(self._url.password if self._url else "")
+        self.speaks_http = self._url is not None and self._url.protocol in _PORTS
 
     async def connect(self) -> trio.abc.Stream | Failure:
-        parts = self._parts
+        if (url := self._url) is None:
+            return _NOT_A_URL
+        hostname, port = hostname_of(url.href), int(url.port or _PORTS.get(url.protocol, 1080))
         try:
-            hostname, port = parts.hostname or "", parts.port or _PORTS.get(parts.scheme, 1080)
-            if parts.scheme == "https":
+            if url.protocol == "https:":
                 context = await trio.to_thread.run_sync(ssl.create_default_context)
                 stream = await trio.open_ssl_over_tcp_stream(hostname, port, https_compatible=True, ssl_context=context)
                 await stream.do_handshake()

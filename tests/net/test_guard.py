@@ -58,6 +58,20 @@ async def test_the_environments_proxy_is_for_public_hosts(names, web, monkeypatc
     assert [seen.path for seen in web.log] == [web.url("/far", 5), "/near"]
 
 
+async def test_a_password_in_the_environments_proxy_may_hold_a_bracket(names, web, monkeypatch):
+    monkeypatch.setenv("http_proxy", web.url("", 1).replace("//", "//me:p[1@"))
+    monkeypatch.setenv("no_proxy", "")
+    await fetch(web.url("/far", 5))
+    assert [seen.path for seen in web.log] == [web.url("/far", 5)]
+
+
+async def test_an_environments_proxy_that_is_no_url_is_called_so(names, web, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://[oops")
+    monkeypatch.setenv("no_proxy", "")
+    assert (await fetch(web.url("/", 5))).message == "the proxy in the environment is not a valid URL"
+    assert not web.log
+
+
 @pytest.mark.parametrize("size", [1, 7, 1000])
 async def test_each_request_to_a_proxy_is_signed_and_a_body_is_not_taken_for_one(size):
     body = b"GET http://c.test/ HTTP/1.1\r\n\r\n"

@@ -29,6 +29,21 @@ CASES = {
         ["/"],
         [],
     ),
+    "a name with no colon is compared whole too": (
+        "User-agent crawl\nDisallow: /a\nUser agent crawler/2\nDisallow: /b",
+        ["/a"],
+        ["/b"],
+    ),
+    "any space may surround a name": (
+        "\xa0User-agent: crawl\nDisallow: /a\nUser-agent:\xa0*\nDisallow: /b",
+        ["/a"],
+        ["/b"],
+    ),
+    "other agents do not multiply the rules": (
+        "".join(f"user-agent bot{n}\n" for n in range(3000)) + "Disallow: /a\n" * 3000 + ALL + "Disallow: /b",
+        ["/a"],
+        ["/b"],
+    ),
     "a group can name several": ("User-agent: crawler\n\nUser-agent: x\n\nDisallow: /a", ["/"], ["/a"]),
     "an empty group of ours allows all": (ALL + "Disallow: /\nUser-agent: crawler", ["/a"], []),
     "rules before any group are ignored": ("Disallow: /a\n" + ALL + "Disallow: /b", ["/a"], ["/b"]),
