@@ -1,5 +1,7 @@
 """What one profile file may say, and which settings cannot work together."""
 
+from collections.abc import Collection
+
 from msgspec.inspect import StrType
 
 from crawler.model.login import LoginRule
@@ -34,9 +36,9 @@ def checked_settings(data: Settings) -> Settings:
 
 def check_combinations(profile: Profile) -> None:
     """Run on the resolved profile, since the two halves of a conflict can come from different files."""
-    _check_together(profile, ())
-    for host in profile.hosts:
-        _check_together(profile.for_host(host), ("hosts", host))
+    _check_together(profile, profile.fields, ())
+    for host, overrides in profile.hosts.items():
+        _check_together(profile.for_host(host), overrides.get("fields", ()), ("hosts", host))
     if profile.steps:
         from crawler.profiles.steps import check_steps
 
@@ -55,11 +57,12 @@ def _check_login(login: LoginRule, path: KeyPath) -> None:
         raise Mistake('this would match every page. Give a part of the URL, like "/login".', (*path, "sign_in_url"))
 
 
-def _check_together(profile: Profile, path: KeyPath) -> None:
-    if profile.fields:
+def _check_together(profile: Profile, own_fields: Collection[str], path: KeyPath) -> None:
+    """Fields that a host inherits were checked where they were written."""
+    if own_fields:
         from crawler.profiles.steps import check_fields
 
-        check_fields(profile.fields, (*path, "fields"))
+        check_fields({name: profile.fields[name] for name in own_fields}, (*path, "fields"))
     if profile.login:
         _check_login(profile.login, (*path, "login"))
     if not profile.render:

@@ -133,7 +133,8 @@ def _fits(value: Any, kind: shape.Type) -> bool:
 
 
 def _stands_for_text(value: Any, kind: shape.Metadata) -> bool:
-    return "as_text" in (kind.extra or {}) and isinstance(value, date | time | int | float)
+    is_plain = isinstance(value, date | time | float) or (isinstance(value, int) and value.bit_length() <= 64)
+    return is_plain and "as_text" in (kind.extra or {})
 
 
 def _within(number: float, kind: shape.IntType | shape.FloatType) -> bool:

@@ -87,13 +87,11 @@ class _Walk:
                 scope[step.id] = names.outputs_of(step, self._profile_fields)
 
     def _step(self, step: Step, scope: Scope, path: KeyPath) -> None:
-        shapes = {}
-        for key, syntax, text in sources(step):
-            if isinstance(step, Set) and key[0] == "values":  # each value can use those before it
-                earlier = list(step.values)[: list(step.values).index(str(key[1]))]
-                self._source(text, syntax, scope | dict.fromkeys(earlier), (*path, *key))
-            elif not isinstance(step, Loop) or key == ("if",):
-                shapes[key] = self._source(text, syntax, scope, (*path, *key))
+        shapes = {
+            key: self._source(text, syntax, scope, (*path, *key))
+            for key, syntax, text in sources(step)
+            if key == ("if",) or not isinstance(step, Set | Loop)  # these two add names of their own first
+        }
         match step:
             case Visit():
                 _check_visit(step, path)
@@ -112,17 +110,22 @@ class _Walk:
                 if not step.say.strip():
                     raise Mistake("the message is empty. Say what people are to be told.", (*path, "say"))
             case Set():
-                if not step.values:
-                    raise Mistake('it sets nothing. Write it like { count = "count + 1" }.', (*path, "values"))
-                for name, value in step.values.items():
-                    names.check_name(name, (*path, "values", name), taken=self._ids)
-                    with _at((*path, "values", name)):
-                        as_data(value)
-                    scope[name] = None
+                self._set(step, scope, path)
             case Loop():
                 self._loop(step, scope, path)
             case Each():
                 self._each(step, scope, shapes.get(("in",)), path)
+
+    def _set(self, step: Set, scope: Scope, path: KeyPath) -> None:
+        if not step.values:
+            raise Mistake('it sets nothing. Write it like { count = "count + 1" }.', (*path, "values"))
+        for name, value in step.values.items():  # each value can use those before it
+            for key, syntax, text in sources(Set(values={name: value})):
+                self._source(text, syntax, scope, (*path, *key))
+            names.check_name(name, (*path, "values", name), taken=self._ids)
+            with _at((*path, "values", name)):
+                as_data(value)
+            scope[name] = None
 
     def _loop(self, loop: Loop, scope: Scope, path: KeyPath) -> None:
         _check_time(loop.every, parse_duration, (*path, "every"))

@@ -15,7 +15,7 @@ _TOO_DEEP = "is nested too deeply. No key of a profile needs more than a few lev
 # The parser takes quadratic time over the parts of one dotted key.
 _ENDLESS_KEY = re.compile(r"""(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""", re.M)
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)", re.S)
-_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|#.*""")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|#.*""")
 _FIXES = {
     "Cannot overwrite|Duplicate|Cannot declare|Cannot redefine|Cannot mutate": (
         "this key or table is set twice. Keep one of the two."

@@ -57,7 +57,7 @@ def _check_pattern(pattern: str, path: KeyPath) -> None:
         raise Mistake(rf"in double quotes, \b is a backspace. {fix}", path)
     try:
         re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
+    except (re.error, RecursionError, OverflowError, ValueError) as error:
         raise Mistake(f"{quoted(pattern)} is not a regular expression ({printable(str(error))}). {fix}", path) from None
     if not pattern:
         raise Mistake(f"the pattern is empty. {fix}", path)

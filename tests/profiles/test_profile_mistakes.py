@@ -4,6 +4,7 @@ import random
 import pytest
 from msgspec import Struct, field
 
+from crawler import extract
 from crawler.model.errors import BadInput
 from crawler.model.profile import Profile, Selector
 from crawler.profiles.mistakes import Mistake
@@ -96,6 +97,22 @@ def test_a_faulty_file_gets_its_cause(refusal, text, words):
 )
 def test_no_message_holds_a_secret(refusal, text):
     assert "hunter2" not in refusal(text)
+
+
+def test_a_pattern_with_flags_that_clash_is_refused(refusal):
+    assert 'ignore_patterns[0]: "(?a)(?u)x" is not a regular' in refusal("watch.ignore_patterns = ['(?a)(?u)x']")
+
+
+def test_a_long_line_of_escaped_quotes_is_explained_in_one_pass(refusal):
+    assert "line 1: a quote is never closed" in refusal('description = "' + '\\"' * 100_000)
+
+
+def test_each_field_is_checked_once_however_many_hosts_inherit_it(refusal, monkeypatch):
+    checked, problem = [], extract.field_problem
+    monkeypatch.setattr(extract, "field_problem", lambda field: checked.append(field.css) or problem(field))
+    text = 'fields.a.css = "a"\nhosts."a.com".scroll = 1\nhosts."b.com".fields.b.css = "b["'
+    assert refusal(text).startswith('shop.toml: hosts."b.com".fields.b: ')
+    assert checked == ["a", "b["]
 
 
 def test_any_value_for_any_key_loads_or_is_refused(load):
