@@ -21,7 +21,8 @@ _INLINE = re.compile(
     \\. | (?P<ticks>`++) (?: (?: [^`]++ | (?!(?P=ticks)(?!`)) `++ )*+ (?P=ticks) )?
     | < (?P<autolink> https?://[^\s<>]++ ) >
     | (?P<opening> !?\[ )
-    | (?P<closing> \] ) (?: \( (?P<target> <[^<>\n]*+> | (?: \\. | [^\s()] | \( [^\s()]*+ \) )++ ) (?=[\s)]) )?
+    | (?P<closing> \] )
+      (?: \( (?P<target> <[^<>\n]*+> | (?: \\. | [^\s()] | \( (?: \\. | [^\s()] )*+ \) )++ ) (?=[\s)]) )?
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -111,6 +111,7 @@ def test_a_job_with_nothing_settled_exports_no_page(site, format):
         (f"| ` |\n| - |\n| [c]({C}) ` |", "| ` |\n| - |\n| [c](../c.md) ` |"),
         (f"`[c]({C})` ``a ` [c]({C})`` \\[c]({C})", None),
         (f"- item\n\n  ````\n  ```\n  [c]({C})\n  ````\n\n> ~~~\n> [c]({C})\n\n    [c]({C})", None),
+        pytest.param(f"{C} " + "](\\)" * 20_000 + "(", None, id="links that never close"),
         (f"[failed](https://example.com/404) [other]({C}?page=2) [mail](mailto:a@example.com) [x](://)", None),
     ],
 )
