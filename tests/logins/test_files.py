@@ -2,6 +2,8 @@
 
 import orjson
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from crawler.logins.files import Unusable, read_state
 from crawler.logins.state import refreshed
@@ -68,6 +70,25 @@ def test_a_bad_file_is_refused_without_showing_any_of_it(text, message):
     with pytest.raises(Unusable, match=message) as refusal:
         read_state(text, NOW)
     assert "secret" not in str(refusal.value).lower()
+
+
+@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@given(
+    st.dictionaries(
+        st.sampled_from([*COOKIE, "url", "hostOnly", "session", "partitionKey"]),
+        st.sampled_from([None, True, -1, 0, 1e300, "", "nan", "0001-01-01", "::1", "__Host-a", "/a", "None", [], {}]),
+        max_size=3,
+    )
+)
+def test_any_cookie_is_refused_or_is_one_that_a_browser_takes_and_reads_the_same_again(changes):
+    try:
+        state = read_state(dumps([COOKIE | changes]), NOW)
+    except Unusable:
+        return
+    [cookie] = state["cookies"]
+    assert cookie["expires"] == -1 or NOW < cookie["expires"] <= 253_402_300_799
+    assert cookie["secure"] or cookie["sameSite"] != "None"
+    assert read_state(dumps(state), NOW) == state
 
 
 def test_a_visit_changes_only_what_it_saw_change():
