@@ -6,6 +6,7 @@ from crawler.model.profile import Profile
 from crawler.model.visit import Action
 from crawler.workflow.plan import Plan
 from crawler.workflow.run import Run
+from crawler.workflow.turns import take_turn
 from crawler.workflow.values import Allowance
 
 __all__ = ["Workflow"]
@@ -19,15 +20,15 @@ class Workflow:
 
     def begin(self, url: str, now: float) -> Turn:
         with Allowance():
-            return Run(self._plan, now, queued=self._plan.bodies[""], given={"url": url}).turn()
+            return take_turn(Run(self._plan, now, queued=self._plan.bodies[""], given={"url": url}))
 
     def resume(self, checkpoint: Checkpoint, event: Event, now: float) -> Turn:
         with Allowance():
-            return Run.at(self._plan, checkpoint, now).turn((checkpoint, event))
+            return take_turn(Run.at(self._plan, checkpoint, now), (checkpoint, event))
 
     def visit_of(self, checkpoint: Checkpoint) -> tuple[dict[str, Field], tuple[Action, ...]]:
         """What to read from the page that the checkpoint waits for, and what to do on it first."""
         assert checkpoint.url is not None
         # This was worked out without fault when the checkpoint was made, from the same names and the same time.
         with Allowance():
-            return Run.at(self._plan, checkpoint, checkpoint.made_at).visit_of(checkpoint.step, checkpoint.url)
+            return Run.at(self._plan, checkpoint, checkpoint.made_at).visit_of(checkpoint.url)

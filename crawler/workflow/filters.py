@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from decimal import ROUND_HALF_UP, Decimal
 from functools import partial, reduce, wraps
 from typing import Any
@@ -11,7 +11,7 @@ from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
 from crawler.model.fields import Price
-from crawler.workflow.operators import calculate, compare, joined, live, look_up
+from crawler.workflow.operators import calculate, comparable, compare, joined, live, look_up
 from crawler.workflow.values import ExpressionError, as_data, as_text, make_room, spend
 
 Function = Callable[..., Any]
@@ -30,7 +30,7 @@ def _float(value: Any, default: Any = None) -> Any:
 
 
 def _int(value: Any, default: Any = None) -> Any:
-    if isinstance(value, int) or (isinstance(value, str) and re.fullmatch(r"\s*[-+]?\d{1,19}\s*", value)):
+    if isinstance(value, int) or (isinstance(value, str) and re.fullmatch(r"\s*[-+]?\d+\s*", value)):
         return int(value)
     return default if (number := _float(value)) is None else int(number)
 
@@ -50,23 +50,23 @@ def _column(values: list[Any], attribute: str | int | None) -> list[Any]:
     return [reduce(look_up, keys, value) for value in values]
 
 
-def _ranked(values: list[Any], attribute: str | None) -> tuple[list[Any], list[Any]]:
-    """The values in rising order, and those that have no place in it."""
+def _ranked(values: list[Any], attribute: str | None, *, falling: bool) -> tuple[list[Any], list[Any]]:
+    """The values in order, with ties as they came, and those that have no place in it."""
     pairs = list(zip(_column(values, attribute), values, strict=True))
     known = [(key.casefold() if isinstance(key, str) else live(key), value) for key, value in pairs if key is not None]
-    known.sort(key=lambda pair: pair[0])
+    known.sort(key=lambda pair: pair[0], reverse=falling)
     return [value for _, value in known], [value for key, value in pairs if key is None]
 
 
 def _sort(values: list[Any], reverse: bool = False, *, attribute: str | None = None) -> list[Any]:
-    known, unknown = _ranked(values, attribute)
-    return (known[::-1] if reverse else known) + unknown
+    known, unknown = _ranked(values, attribute, falling=bool(reverse))
+    return known + unknown
 
 
 def _unique(values: list[Any], *, attribute: str | None = None) -> list[Any]:
-    firsts: dict[str, Any] = {}
+    firsts: dict[Hashable, Any] = {}
     for key, value in zip(_column(values, attribute), values, strict=True):
-        firsts.setdefault(repr(key), value)
+        firsts.setdefault(comparable(key), value)
     return list(firsts.values())
 
 
@@ -84,6 +84,10 @@ def _format(pattern: str, *values: Any) -> str | None:
 
 def _on_text(function: Function) -> Function:
     return lambda value, *others, **options: function(as_text(value), *others, **options)
+
+
+def _at_edge(method: Function) -> Function:
+    return _on_text(lambda text, edge: method(text, edge if isinstance(edge, str) else tuple(edge or ())))
 
 
 def _test(sign: str) -> Function:
@@ -125,21 +129,19 @@ _JINJAS = ("first", "last", "length", "list", "map", "reject", "rejectattr", "re
 _OWN: dict[str, Function] = {
     "abs": lambda value: abs(live(value)),
     "default": _default,
-    "endswith": _on_text(lambda text, end: text.endswith(end if isinstance(end, str) else tuple(end or ()))),
+    "endswith": _at_edge(str.endswith),
     "float": _float,
     "format": _format,
     "int": _int,
     "join": lambda values, d="", attribute=None: joined(_column(values, attribute), d),
     "lower": _on_text(str.lower),
-    "max": lambda values, *, attribute=None: look_up(_ranked(values, attribute)[0], -1),
-    "min": lambda values, *, attribute=None: look_up(_ranked(values, attribute)[0], 0),
+    "max": lambda values, *, attribute=None: look_up(_ranked(values, attribute, falling=True)[0], 0),
+    "min": lambda values, *, attribute=None: look_up(_ranked(values, attribute, falling=False)[0], 0),
     "replace": _replace,
     "round": _round,
     "sort": _sort,
     "split": _on_text(str.split),
-    "startswith": _on_text(
-        lambda text, start: text.startswith(start if isinstance(start, str) else tuple(start or ()))
-    ),
+    "startswith": _at_edge(str.startswith),
     "string": as_text,
     "sum": lambda values, attribute=None: reduce(partial(calculate, "+"), _column(values, attribute), 0),
     "trim": _on_text(str.strip),

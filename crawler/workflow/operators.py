@@ -1,15 +1,15 @@
 """What operators and lookups mean in an expression: null spreads, prices are numbers, and nothing grows unchecked."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from crawler.model.fields import Price
 from crawler.workflow.values import ITEM_COST, ExpressionError, as_data, as_text, make_room, spend
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "eq": operator.eq,
-    "ne": operator.ne,
+    "eq": lambda left, right: comparable(left) == comparable(right),
+    "ne": lambda left, right: comparable(left) != comparable(right),
     "lt": operator.lt,
     "lteq": operator.le,
     "gt": operator.gt,
@@ -32,6 +32,14 @@ _KINDS = {str: "text", bool: "true or false", int: "a number", float: "a number"
 def live(value: Any) -> Any:
     """Prices travel in their JSON form, and become a Price only where one is worked with."""
     return Price.from_json(value) or value
+
+
+def comparable(value: Any) -> Hashable:
+    """Equal for equal values, however their prices are spelled and however deep those lie. It charges for its size."""
+    spend(ITEM_COST)
+    if isinstance(value := live(value), dict):
+        return frozenset((key, comparable(item)) for key, item in value.items())
+    return tuple(map(comparable, value)) if isinstance(value, list | tuple) else value
 
 
 def kind_of(value: Any) -> str:
@@ -71,7 +79,9 @@ def compare(left: Any, sign: str, right: Any) -> bool:
 
 def _holds(whole: Any, part: Any) -> bool:
     spend(len(whole))
-    return part in (map(live, whole) if isinstance(part, Price) and not isinstance(whole, str) else whole)
+    if isinstance(whole, str | dict) or isinstance(part, str) or {dict, list, tuple}.isdisjoint(map(type, whole)):
+        return part in whole
+    return comparable(part) in map(comparable, whole)
 
 
 def calculate(sign: str, left: Any, right: Any) -> Any:

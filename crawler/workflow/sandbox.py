@@ -64,6 +64,8 @@ class Rewriter(NodeTransformer):
     def visit_Const(self, node: nodes.Const) -> nodes.Node:
         if node.value == math.inf:  # Jinja would write it as a name that Python does not know
             raise ExpressionError("a number in it is too large. Give a smaller one.")
+        if isinstance(node.value, str):  # JSON's way to write an emoji is a pair of escapes. Half a pair is no text
+            node.value = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return node
 
     def visit_CondExpr(self, node: nodes.CondExpr) -> nodes.Node:
