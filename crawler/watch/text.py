@@ -10,7 +10,7 @@ from crawler.watch.aligning import gaps
 from crawler.watch.noise import gist, squeezed
 
 _MEMBER = re.compile(r" *(?:[-*+] |\|)")  # of a list with no numbers, or of a table
-_FENCE = re.compile(r"[ >]*(?:```|~~~)")
+_FENCE = re.compile(r"(?:[ >]|[-*+] |\d+\. )*+(`{3,}+(?!.*`)|~{3,})")
 _PLACEHOLDER = 60  # characters: enough for "Loading more comments…"
 
 
@@ -30,10 +30,11 @@ class Lines:
     def runs(self) -> list[str | None]:
         """For each line, the marker that it shares with the neighbours that it may swap places with."""
         markers: list[str | None] = []
-        fenced = False
+        fence = ""
         for line, following in zip(self.lines, [*self.lines[1:], ""], strict=False):
-            fenced ^= bool(_FENCE.match(line))
-            member = None if fenced else _MEMBER.match(line)
+            if (found := _FENCE.match(line)) and found[1].startswith(fence):  # a shorter one is a line of the listing
+                fence = "" if fence else found[1]
+            member = None if fence else _MEMBER.match(line)
             # An item with more lines under it stays put, or those lines could pass to another item unseen.
             markers.append(member[0] if member and _indent(following) <= _indent(line) else None)
         return markers

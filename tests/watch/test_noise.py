@@ -32,6 +32,8 @@ NOISE = [
     ("[a](https://a.test/x;jsessionid=A1)", "[a](https://a.test/x;jsessionid=B2)"),
     ("![a](https://a.test/p.png?abc)", "![a](https://a.test/p.png?v=9)"),
     ("![a](https://a.test/p?id=1&v=1)", "![a](https://a.test/p?id=1&v=2)"),
+    ("- ```\n  x\n  ```\n\n- a\n- b", "- ```\n  x\n  ```\n\n- b\n- a"),
+    ("```a``b``` c\n\n- a\n- b", "```a``b``` c\n\n- b\n- a"),
     ("- a\n- b 3 days ago\n- c", "- c\n- a\n- b 4 days ago"),
     ("| a | b |\n| - | - |\n| 1 | 2 |\n| 3 | 4 |", "| a | b |\n| --- | --- |\n| 3 | 4 |\n| 1 | 2 |"),
 ]
@@ -58,6 +60,7 @@ CHANGES = [
     ("A\n\n$5\n\nB\n\n$7", "A\n\n$7\n\nB\n\n$5"),
     ("- a\n  - 1\n- b\n  - 2", "- b\n  - 1\n- a\n  - 2"),
     ("```\n- a\n- b\n```", "```\n- b\n- a\n```"),
+    ("````\n```\n- a\n- b\n````", "````\n```\n- b\n- a\n````"),
 ]
 
 
