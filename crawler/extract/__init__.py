@@ -2,7 +2,6 @@
 
 import turbohtml
 
-from crawler.extract.assembly import assemble
 from crawler.extract.fields.problems import field_problem
 from crawler.extract.files import read_file
 from crawler.extract.reading import read_page
@@ -11,7 +10,7 @@ from crawler.model.failure import Cause, Failure
 from crawler.model.page import HTML_TYPES, Content, Snapshot
 from crawler.model.profile import Profile
 
-__all__ = ["assemble", "extract", "field_problem", "selector_problem", "wall"]
+__all__ = ["extract", "field_problem", "selector_problem", "wall"]
 
 
 def extract(snapshot: Snapshot, profile: Profile) -> Content | Failure:

@@ -1,6 +1,7 @@
 """Makes the links and pictures of one document absolute, and finds the real address of lazy pictures."""
 
 import re
+from itertools import islice
 
 from ada_url import URL, join_url
 from turbohtml import Document, Element
@@ -12,7 +13,9 @@ SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 # An address in a srcset may hold commas, so only a comma after a descriptor or before a space ends one.
 CANDIDATE = re.compile(r"([^\s,]\S*?)(?:\s+(\d{1,9}(?:\.\d{1,9})?)[wx]\s*(?:,|$)|,\s|\s*$)")
 LOGIN = re.compile(r"^(https?://)[^/?#]*@")
+PLAIN_FRAGMENT = re.compile(r"[\w.-]+", re.ASCII)
 MAX_SOURCE_SET = 4000
+MAX_SOURCES = 16
 
 
 class Addresses:
@@ -31,7 +34,7 @@ class Addresses:
         """The full form of `address`, or None if it is broken or of another scheme."""
         # A manual links to one page under hundreds of fragments, and plain ones need no parser.
         page, sign, fragment = address.partition("#")
-        if not fragment.replace("-", "").replace(".", "").isidentifier() or not fragment.isascii():
+        if not PLAIN_FRAGMENT.fullmatch(fragment) or page[-1:].isspace():
             page, sign, fragment = address, "", ""
         if (found := self._known.get(page)) is None:
             try:
@@ -78,7 +81,7 @@ def _sources(picture: Element) -> list[str]:
     sources += [_largest(picture.attr("data-srcset") or ""), picture.attr("src") or ""]
     offers = [picture]
     if isinstance(parent := picture.parent, Element) and parent.tag == "picture":
-        offers += parent.find_all("source", limit=8)
+        offers += (near for near in islice(parent.iter_elements(), MAX_SOURCES) if near.tag == "source")
     return sources + [_largest(found) for offer in offers for name in SOURCE_SETS if (found := offer.attr(name))]
 
 

@@ -22,16 +22,11 @@ WIDGET_ADDRESS = re.compile(
 )
 
 
-def assemble(snapshot: Snapshot) -> Document:
+class Assembly:
     """The whole of an HTML snapshot as one tree, with nothing pruned and every `a` link absolute.
 
     A frame's element becomes a `div` that holds the frame's body, and carries FRAMED.
     """
-    return Assembly(snapshot).document
-
-
-class Assembly:
-    """The tree of one snapshot, and what was learnt while building it."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.cut = False

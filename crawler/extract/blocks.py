@@ -33,6 +33,10 @@ class Block:
     linked: int  # characters inside links
     links: int
 
+    @property
+    def is_link(self) -> bool:
+        return self.linked * 2 > len(self.text)
+
 
 @dataclass(slots=True)
 class Outline:

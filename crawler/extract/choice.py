@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from turbohtml import Element
 
-from crawler.extract.blocks import Block, Box, outline_of
+from crawler.extract.blocks import Box, outline_of
 from crawler.extract.features import SENTENCE_ENDS, Page
 from crawler.extract.looks import HEADINGS
 from crawler.extract.model import Model, trained_model
@@ -111,7 +111,7 @@ def _keep_running_text(page: Page, kept: list[bool], core: Box, chances: Sequenc
         tag, how = block.box.tag, apart.get(block.box, Apart.OUTSIDE)
         if tag == "pre":
             kept[n] = how < Apart.OUTSIDE
-        elif _is_link(block):
+        elif block.is_link:
             kept[n] = short and tag == "p" and how is Apart.NOT
         elif tag == "table":
             kept[n] = how < Apart.BESIDE and (short or any(kept[max(n - 2, 0) : n + 3]))
@@ -119,10 +119,6 @@ def _keep_running_text(page: Page, kept: list[bool], core: Box, chances: Sequenc
             kept[n] = True
         elif short and chances[n] > HOPELESS and n != page.headline:
             kept[n] = how is Apart.NOT or (how < Apart.OUTSIDE and block.text.endswith(SENTENCE_ENDS))
-
-
-def _is_link(block: Block) -> bool:
-    return block.linked * 2 > len(block.text)
 
 
 def _keep_whole_lists(page: Page, kept: list[bool]) -> None:

@@ -57,10 +57,8 @@ def _remove_gutter_cells(body: Element) -> None:
 
 
 def _language(listing: Element) -> str:
-    for element in (listing.select_one("code"), listing, *islice(listing.ancestors, 7)):
+    for element in (listing.select_one("code") or listing, listing, *islice(listing.ancestors, 7)):
         if not isinstance(element, Element) or element.tag in ("body", "main", "article", "section"):
-            if element is None:
-                continue
             break
         named = NAMED_LANGUAGE.search(element.attr("class") or "")
         language = element.attr("data-language") or element.attr("data-lang") or (named[1] if named else "")

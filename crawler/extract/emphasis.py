@@ -5,9 +5,11 @@ Left to itself, the converter writes all of a page's emphasis as HTML once it me
 
 from turbohtml import Element, Node, Text
 
-from crawler.extract.looks import BLOCK_TAGS, HEADINGS
+from crawler.extract.looks import BLOCK_TAGS, HEADINGS, VERBATIM
 
 SIGNS = {"b": "**", "strong": "**", "i": "*", "em": "*", "s": "~~", "del": "~~", "strike": "~~"}
+# Any other tag but a link writes nothing of its own.
+MARKED = frozenset({*SIGNS, *BLOCK_TAGS, VERBATIM, "br", "img", "code", "kbd", "samp", "q", "sup", "sub"})
 
 
 def write_emphasis(element: Element, inner: str) -> str:
@@ -32,7 +34,7 @@ def shape_emphasis(body: Element) -> None:
     for element in list(body.iter_elements(SIGNS)):
         text = element.text
         opens = _flanks(_beside(element, -1), text[:1], element, 0)
-        if not (opens and _flanks(_beside(element, 0), text[-1:], element, -1)):
+        if not (opens and _flanks(_beside(element, 0), text[-1:], element, -1)) or _touches_its_like(element):
             element.tag = "span"
 
 
@@ -69,6 +71,28 @@ def _beside(element: Element, end: int) -> str:
 
 def _flanks(outside: str, inside: str, element: Element, end: int) -> bool:
     """CommonMark sees no emphasis between a letter outside and punctuation, or other markup, inside."""
-    if not outside.isalnum() or inside.isspace():
+    if not outside.isalnum():
         return True
-    return inside.isalnum() and not (isinstance(edge := element[end], Element) and edge.tag != "span")
+    if inside.isspace():  # which the converter moves out of the emphasis, if no picture is in the way
+        return element.select_one("img") is None
+    return inside.isalnum() and isinstance(_edge(element[end], end), Text)
+
+
+def _touches_its_like(element: Element) -> bool:
+    """Whether only plain tags part it from the same emphasis before it, so that their signs would merge."""
+    node: Node = element
+    while node.previous_sibling is None and isinstance(node.parent, Element) and _is_plain(node.parent):
+        node = node.parent
+    before = node.previous_sibling and _edge(node.previous_sibling, -1)
+    return isinstance(before, Element) and SIGNS.get(before.tag) == SIGNS[element.tag]
+
+
+def _edge(node: Node, end: int) -> Node:
+    """The first (0) or last (-1) thing in `node` that writes something."""
+    while isinstance(node, Element) and _is_plain(node) and node.children:
+        node = node[end]
+    return node
+
+
+def _is_plain(element: Element) -> bool:
+    return "href" not in element.attrs if element.tag == "a" else element.tag not in MARKED

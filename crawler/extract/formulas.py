@@ -15,7 +15,7 @@ MATHJAX_OUTPUT = (
     "span.MathJax"
 )
 DISPLAYED = ".katex-display, [display=block], [display=true], script[type*=display], div.math, div.arithmatex"
-UNRENDERED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\begin\{.*\})")
+UNRENDERED = re.compile(r"\\\((?>(.*?)\\\))|\\\[(?>(.*?)\\\])|\$\$(?>(.*?)\$\$)|(\\begin\{.*\})")  # one formula
 LAYOUTS = {
     "msup": "{0}^{1}",
     "msub": "{0}_{1}",

@@ -1,6 +1,7 @@
 """The vocabulary shared by the passes over a page: the browser's marks, our own, and kinds of tag."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from turbohtml import Element, Node
 
@@ -49,9 +50,9 @@ def holders_of(elements: Iterable[Element]) -> set[Node]:
 def outermost(elements: Iterable[Element]) -> Iterator[Element]:
     """Those of `elements`, which come in document order, that are not inside another of them."""
     inside: set[Element] = set()
-    for element in elements:
-        if element not in inside:
-            inside = set(element.iter_elements())
+    for element, following in pairwise([*elements, None]):
+        if element is not None and element not in inside:
+            inside = set(element.iter_elements() if following else ())  # the last is often most of the page
             yield element
 
 

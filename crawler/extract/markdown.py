@@ -23,10 +23,11 @@ MAX_NESTING = 9
 WIDE_SPACES = "\xa0\u2002\u2003\u2009\u200a\u202f\u3000"
 USELESS_IF_EMPTY = (*HEADINGS, "a", "p", "li", "blockquote", "pre", "dt", "code", *SIGNS)
 # The converter escapes the start of "4.9", "-3" and "#1", though with no space after it that is no list or heading.
-# Listings and formulas are matched so as to pass over them.
+# Listings and formulas are matched so as to pass over them. Their fences have lines of their own, unlike a price of $$.
+LINE_START = r"^(?:[ >*\[]|- |\d+\. |#+ )*+"
 NEEDLESS_ESCAPE = re.compile(
-    r"(?P<fence>`{3,}|\$\$)[\s\S]*?(?P=fence)|"
-    r"^(?P<lead>(?:[ >*\[]|- |\d+\. |#+ )*+(?:\d+(?=\\[.)])|(?=\\[-+#])))\\(?=.[^\W_])",
+    rf"{LINE_START}(?:(?P<fence>`{{3,}})[^`\n]*\n[\s\S]*?^[ >]*(?P=fence)$|\$\$\n(?!.*```).*)|"
+    rf"(?P<lead>{LINE_START}(?:\d+(?=\\[.)])|(?=\\[-+#])))\\(?=.[^\W_])",
     re.MULTILINE,
 )
 ESCAPED_START = re.compile(r"\\[-+#.)]\w")
@@ -54,7 +55,7 @@ def _convert(element: Element) -> str:
     markdown = element.to_markdown(OPTIONS)
     if not ESCAPED_START.search(markdown):
         return markdown
-    return NEEDLESS_ESCAPE.sub(lambda found: found[0] if found["fence"] else found["lead"], markdown)
+    return NEEDLESS_ESCAPE.sub(lambda found: found[0] if found["lead"] is None else found["lead"], markdown)
 
 
 def _rename(body: Element) -> None:
@@ -141,9 +142,8 @@ def _shape_lists(body: Element) -> None:
 def _shape_breaks(body: Element) -> None:
     """Markdown has no empty line within a paragraph: two breaks end one, and a break that begins one goes."""
     for line_break in list(body.iter_elements("br")):
-        before = line_break.previous_sibling
-        while isinstance(before, Text) and not before.data.strip():
-            before = before.previous_sibling
+        while isinstance(before := line_break.previous_sibling, Text) and not before.data.strip():
+            before.extract()  # or each break of a long run would pass over the spaces of all the others
         parent = line_break.parent
         in_block = isinstance(parent, Element) and parent.tag in BLOCK_TAGS
         if isinstance(before, Element) and before.tag == "br":

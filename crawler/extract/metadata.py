@@ -4,13 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
-from email.utils import parsedate_tz
 from typing import Any
 
 import orjson
 from turbohtml import Document
 
 from crawler.extract.addresses import Addresses
+from crawler.extract.fields.paths import listed
 from crawler.extract.looks import line_of
 from crawler.model.page import Content
 
@@ -91,11 +91,7 @@ def _things(json_ld: list[Any]) -> Iterator[dict[str, Any]]:
         if isinstance(thing, dict):
             yield thing
             for key in ("@graph", "mainEntity"):
-                yield from (inner for inner in _listed(thing.get(key)) if isinstance(inner, dict))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+                yield from (inner for inner in listed(thing.get(key)) if isinstance(inner, dict))
 
 
 def _authors(document: Document, meta: dict[str, str], things: list[dict[str, Any]]) -> Iterator[str]:
@@ -103,7 +99,7 @@ def _authors(document: Document, meta: dict[str, str], things: list[dict[str, An
     for thing in things:
         names = [
             author.get("name") or named.get(str(author.get("@id"))) if isinstance(author, dict) else author
-            for author in _listed(thing.get("author"))
+            for author in listed(thing.get("author"))
         ]
         yield ", ".join(html.unescape(name).strip() for name in names if isinstance(name, str) and _is_name(name))
     yield from (meta.get(name, "") for name in AUTHORS)
@@ -132,6 +128,8 @@ def _iso_date(written: str) -> str | None:
         return moment.isoformat() if len(written) > len("2000-01-01") else moment.date().isoformat()
     except ValueError:
         pass
+    from email.utils import parsedate_tz  # slow to import, and most dates are ISO 8601
+
     found = YEAR_FIRST.match(written)
     parts = found.groups() if found else parsedate_tz(written) or parsedate_tz(f"{written} 00:00")
     try:

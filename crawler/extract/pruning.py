@@ -55,7 +55,7 @@ def _is_figure(box: Box, outline: Outline) -> bool:
     """Whether the text of this box is only a caption, without which its picture can stay."""
     if box.end - box.start > MAX_CAPTION_BLOCKS:
         return False
-    if any(block.linked * 2 > len(block.text) for block in outline.blocks[box.start : box.end]):
+    if any(block.is_link for block in outline.blocks[box.start : box.end]):
         return False
     return box.tag == "figure" or bool(FIGURE_NAME.search(name_of(box.element))) or _wraps_figure(box)
 

@@ -9,10 +9,8 @@ from turbohtml import Element, Node, Text
 from crawler.extract.looks import LOOK, first_element, holders_of, line_of, looking, name_of, outermost
 
 # The browser leaves no marks inside a folded part, and a plain fetch has none at all, so the markup is read too.
-HIDDEN = (
-    f"{looking('none', 'invisible')}, [hidden], dialog:not([open]), [style*='display:none'], [style*='display: none'], "
-    "[style*='visibility:hidden'], [style*='visibility: hidden']"
-)
+NOT_LAID_OUT = f"{looking('none')}, [hidden], dialog:not([open]), [style*='display:none'], [style*='display: none']"
+HIDDEN = f"{NOT_LAID_OUT}, {looking('invisible')}, [style*='visibility:hidden'], [style*='visibility: hidden']"
 FOR_SCREEN_READERS = f"{looking('clipped')}, .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
 DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"
 POP_UPS = f"{DIALOGS}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [popover]"
@@ -50,11 +48,11 @@ def remove_unreachable(body: Element) -> None:
     for element in body.select(FOR_SCREEN_READERS):
         # Outside its frame or at no size, a page's main part is waiting to slide in.
         if not element.select_one("main, [role=main]"):
-            element.extract()
+            _hide(element, [])
     folds = _Folds(body)
     for element in [element for element in body.select(HIDDEN) if not folds.open_to(element)]:
         shown = element.select(looking("visible")) if "invisible" in (element.attr(LOOK) or "") else []
-        element.replace_with(*outermost(shown)) if shown else element.extract()
+        _hide(element, list(outermost(shown)))
     for link in body.select(f"{PERMALINKS}, :is(h1, h2, h3, h4, h5, h6, dt, caption) a[href*='#']"):
         if link.text.strip(" \n\t\u200b\xa0") in PERMALINK_SIGNS and not link.select_one("img"):
             link.extract()
@@ -69,6 +67,17 @@ def remove_unreachable(body: Element) -> None:
             element.extract()
 
 
+def _hide(element: Element, shown: list[Element]) -> None:
+    """Leave only its `shown` parts. A cell that is unseen but laid out stays, or its neighbours would change column."""
+    if element.tag in ("td", "th") and not element.matches(NOT_LAID_OUT):
+        element.clear()
+        element.extend(shown)
+    elif shown:
+        element.replace_with(*shown)
+    else:
+        element.extract()
+
+
 def _links_to_itself(link: Element) -> bool:
     places = {place.attr("id") for place in islice(link.ancestors, 2) if isinstance(place, Element)}
     return link.has_class("toc-backref") or (link.attr("href") or "").partition("#")[2] in {link.attr("id"), *places}
@@ -76,12 +85,12 @@ def _links_to_itself(link: Element) -> bool:
 
 def remove_overlays(body: Element) -> None:
     """Remove dialogs and whatever floats over the page, unless it is the page."""
-    overlays = list(outermost(body.select(f"{DIALOGS}, {looking('fixed')}")))
+    overlays = {overlay: line_of(overlay) for overlay in outermost(body.select(f"{DIALOGS}, {looking('fixed')}"))}
     if not overlays:
         return
-    total = len(line_of(body))
-    for overlay in overlays:
-        text = line_of(overlay)
+    enough = 2 * max(map(len, overlays.values())) + FEW_CHARACTERS  # words, past which no answer below changes
+    total = len(" ".join(body.text.split(maxsplit=enough)))
+    for overlay, text in overlays.items():
         if overlay.select_one("main, [role=main], article"):
             continue
         asks_consent = CONSENT_TEXT.search(text) and overlay.select_one("button, a, [role=button]")
@@ -120,7 +129,7 @@ class _Folds:
             return False
         if "invisible" in (element.attr(LOOK) or "") and (REVEAL_NAME.search(name) or "data-aos" in element.attrs):
             return True
-        if FOLD_NAME.search(name) or element.attr("id") in self._controlled:
+        if FOLD_NAME.search(name) or ("id" in element.attrs and element.attr("id") in self._controlled):
             return True
         if isinstance(parent := element.parent, Element) and (
             FOLD_NAME.search(name_of(parent).lower()) or (parent.tag == "details" and "open" not in parent.attrs)

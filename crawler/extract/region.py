@@ -74,7 +74,11 @@ def keep_main_region(body: Element) -> Element:
     for selector in REGIONS:
         found = list(outermost(body.select(selector)))
         if sum(len(part.text) for part in found) > size * MIN_SHARE:
-            return Element("body", None, [*_headline_outside(body, found), *found])
+            # Moving the parts to a new element would copy them, as that belongs to a tree of its own.
+            parts = [part.extract() for part in (*_headline_outside(body, found), *found)]
+            body.clear()
+            body.extend(parts)
+            return body
     for part in body.select(f"body > :is(header, footer, aside), #header, [{FRAMED}] > * > footer"):
         if next(part.iter_elements(HEADINGS), None) is None and len(part.text) < size / 2:
             part.extract()

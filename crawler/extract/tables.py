@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from turbohtml import Element, Text
 
-from crawler.extract.looks import VERBATIM, holders_of
+from crawler.extract.looks import HEADINGS, VERBATIM, holders_of
 
 TABLE_PARTS = ("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th")
 MAX_COLUMNS = 200
@@ -97,7 +97,7 @@ def _cell(cell: Element, convert: Callable[[Element], str]) -> str:
         listing.tag = "div"
         listing.clear()
         listing.append(Element(VERBATIM, None, [Text("<br>".join(map(_code_span, lines)))]))
-    for heading in list(cell.iter_elements(("h1", "h2", "h3", "h4", "h5", "h6", "hr"))):
+    for heading in list(cell.iter_elements((*HEADINGS, "hr"))):
         heading.tag = "div"
     cell.tag = "div"
     return LINE_BREAKS.sub("<br>", BLOCK_ESCAPE.sub(r"\1", convert(cell))).replace("|", "\\|")
@@ -123,12 +123,15 @@ def _grid(rows: list[list[Element]], write: Callable[[Element], str]) -> list[li
     placed: list[dict[int, str]] = [{} for _ in rows]
     starts: set[int] = set()
     room = MAX_GROWTH * sum(map(len, rows)) + 1000
+    # A cell reaches no further down than its head, body or foot does.
+    groups = [row[0].closest("thead, tbody, tfoot") if row else None for row in rows]
+    ends = {group: y + 1 for y, group in enumerate(groups)}
     for y, row in enumerate(rows):
         x = 0
         for cell in row:
             while x in placed[y]:
                 x += 1
-            down, across = _span(cell, "rowspan", len(rows) - y), _span(cell, "colspan", MAX_COLUMNS)
+            down, across = _span(cell, "rowspan", ends[groups[y]] - y), _span(cell, "colspan", MAX_COLUMNS)
             if down * across > room:
                 down = across = 1
             room -= down * across

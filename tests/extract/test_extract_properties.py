@@ -39,6 +39,16 @@ def test_code_is_exact(middle: str, around: str) -> None:
     assert listing.text == f"{code}\n"
 
 
+PIECES = st.lists(st.sampled_from(["$$", "```", "\\-x", "4\\.9", "4.9", "\n", " "])).map("".join)
+
+
+@seeded
+@given(PIECES, PIECES, st.sampled_from(["", "<ul><li>", "<blockquote>"]))
+def test_no_text_before_a_listing_changes_it(text: str, middle: str, around: str) -> None:
+    page = f"{around}<p>{text}<p><code>{text}</code><pre>x{middle}y</pre>"
+    assert [listing.text for listing in read_back(whole(page)).select("pre")] == [f"x{middle}y\n"]
+
+
 @seeded
 @given(st.lists(st.lists(st.tuples(TEXT, st.integers(1, 3), st.integers(1, 3)), min_size=1, max_size=4), max_size=4))
 def test_tables_are_rectangular_and_hold_every_cell(rows: list[list[tuple[str, int, int]]]) -> None:

@@ -84,6 +84,8 @@ def json_ld(data):
         ("19 € 99", "fr", "19.99 EUR"),
         ("Pack of 2 €15", "en", "15 EUR"),
         ("19 €<sup>99</sup>", "", "19.99 EUR"),
+        ("PKR 1\u060c234", "", "1234 PKR"),
+        ("$ 1.234,00", "nl-SR", "1234.00 SRD"),
         ("99¢", "", "0.99 USD"),
         ("1 299€00", "", "1299.00 EUR"),
         ("$.99", "", "0.99 USD"),
@@ -119,6 +121,12 @@ def test_a_price_is_read_as_people_write_it(text, lang, price):
         ("$10–20", "price", "range"),
         ("10 - 20 €", "price", "range"),
         ("$1.5M", "price", "rounded"),
+        ("£2.5m", "price", "rounded"),
+        ("$2 bn", "price", "rounded"),
+        ("$5 trillion", "price", "rounded"),
+        ("1e30", "number", "digits"),
+        ("3 & 5 March 2026", "date", "range"),
+        ("10:30 March 2026", "date", "no whole date"),
         ("Only 2 left", "price", "no price"),
         ("Sold out", "price", "no price"),
         ("KWD 1,250", "price", "ambiguous"),
@@ -156,6 +164,10 @@ def test_prices_formatted_for_a_locale_are_read_back():
             assert of_text(text, "price", lang) == f"{amount} {currency}", text
 
 
+def test_a_word_that_ends_the_names_of_two_months_is_taken_for_neither():
+    assert of_text("Hotvle Hvse 4, 2026", "date", "mus")[0] is None
+
+
 def test_no_text_makes_reading_fail():
     draw = random.Random(7)
     parts = [*"0159.,' -–$€¥%万/:T٣²e", "kr", "USD", "<sup>", "</sup>", "<b>", "<br>", "2026", "may", "000", "\u066b"]
@@ -175,6 +187,8 @@ def test_no_text_makes_reading_fail():
         ("(1,299 reviews)", "number", "en", 1299),
         ("0,125", "number", "", 0.125),
         ("−3,5 °C", "number", "", -3.5),
+        ("2.5m", "number", "", 2.5),
+        ("3 de març de 2026", "date", "ca", "2026-03-03"),
         ("120 m²", "number", "", 120),
         ("03/04/2026", "date", "en-US", "2026-03-04"),
         ("03/04/2026", "date", "en-GB", "2026-04-03"),

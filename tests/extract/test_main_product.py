@@ -155,7 +155,9 @@ def test_a_product_is_in_stock_if_any_offer_at_its_price_is(states, in_stock):
     assert facts("", product(offers))["in_stock"] is in_stock
 
 
-@pytest.mark.parametrize("odd", [None, 7, "x", [[{}]], {"@id": "#p"}, {"@type": None, "price": {}, "offers": [None]}])
+@pytest.mark.parametrize(
+    "odd", [None, 7, {"price": 1e30}, "x", [[{}]], {"@id": "#p"}, {"@type": None, "price": {}, "offers": [None]}]
+)
 def test_malformed_markup_is_no_price_and_no_crash(odd):
     keys = ("name", "url", "hasVariant", "mainEntity", "priceSpecification", "availability")
     assert facts("", product(odd) | dict.fromkeys(keys, odd) | {"@id": "#p"})["price"] is None

@@ -21,6 +21,24 @@ SHAPES = {
         "<p>4.9 m<p>-3<h2>1.2 Use</h2><ul><li>#1<li><b>2.5</b></ul><p>4. a<pre>4\\.9</pre>",
         "4.9 m\n\n-3\n\n## 1.2 Use\n\n- #1\n- **2.5**\n\n4\\. a\n\n```\n4\\.9\n```",
     ),
+    "escapes-in-a-listing-after-dollars": (
+        "<p>$$<p>4.9<pre>echo $$\n\\-x\n1\\.5</pre>",
+        "$$\n\n4.9\n\n```\necho $$\n\\-x\n1\\.5\n```",
+    ),
+    "span-past-the-head": (
+        "<table><thead><tr><th rowspan=2>A<th>B<tbody><tr><td>1<td>2</table>",
+        "| A | B |\n| --- | --- |\n| 1 | 2 |",
+    ),
+    "unseen-cells": (
+        "<table><tr><th class=sr-only>A<th>B<tr><td>1<td>2<tr><td data-crawler-look=invisible>3<td hidden>4<td>5",
+        "|  | B |\n| --- | --- |\n| 1 | 2 |\n|  | 5 |",
+    ),
+    "two-formulas-in-one-span": ("<span class=math>\\(a\\), \\(b\\)</span>", "\\\\(a\\\\), \\\\(b\\\\)"),
+    "unrendered-formula": ("<span class=math>\\(f(a)\\)</span>", "$f(a)$"),
+    "space-before-a-fragment": ("<a href='/a #b'>x</a>", "[x](https://orchard.example/a%20#b)"),
+    "picture-source": ("<picture><source srcset=/a.png><img></picture>", "![](https://orchard.example/a.png)"),
+    "picture-at-the-edge-of-emphasis": ("a<b><img src=/p> b</b>", "a![](https://orchard.example/p) b"),
+    "touching-emphasis": ("<span><i>a</i></span><mark><i>b</i></mark>", "*a*b"),
     "layout-table": ("<table><tr><td><h1>A</h1><td><p>b</table>", "# A\n\nb"),
     "mathml": ("<p>So <math><msup><mi>x</mi><mn>2</mn></msup></math>.", "So $x^{2}$."),
     "katex": (

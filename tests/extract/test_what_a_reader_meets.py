@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.extract import assemble
+from crawler.extract.assembly import Assembly
 from crawler.model.page import Frame, Snapshot
 from tests.extract.sample_pages import PROSE, URL, read, whole
 
@@ -31,7 +31,7 @@ def test_an_advert_frame_is_in_the_assembled_tree_but_not_in_the_text() -> None:
     page = "<p>Text</p><script>go()</script><iframe class=ad data-crawler-frame=a></iframe>"
     frames = {"a": Frame("https://other.example/", "<p id=offer>Buy</p>")}
     assert whole(page, frames) == "Text"
-    assert len(assemble(Snapshot(url=URL, body=page, frames=frames)).select("#offer, script")) == 2
+    assert len(Assembly(Snapshot(url=URL, body=page, frames=frames)).document.select("#offer, script")) == 2
 
 
 @pytest.mark.parametrize(

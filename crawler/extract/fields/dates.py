@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
 
@@ -11,7 +12,7 @@ from crawler.extract.fields.missing import Missing, quoted, the_only
 from crawler.extract.fields.numerals import plain
 
 _YEAR = r"(?<!\d)(?P<year>1\d{3}|2[0-3]\d\d)(?!\d)"  # a later one is of another calendar
-_DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|\.?[º°o])?"
+_DAY = r"(?<!\d)(?<!\d:)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|er|\.?[º°o])?"
 _NAME = r"(?P<name>[^\s\d.,/-]{3,})"
 _GAP = r"[\s.,/-]*(?:(?:of|del?) )?"
 _WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*")
@@ -19,7 +20,8 @@ _YEAR_FIRST = re.compile(rf"{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] 
 _YEAR_LAST = re.compile(rf"(?<![\d/.-])(\d\d?)([-/.]) ?(\d\d?)\2 ?{_YEAR}")
 _NAMED = [re.compile(_GAP.join(parts)) for parts in ((_DAY, _NAME, _YEAR), (_NAME, _DAY, _YEAR), (_YEAR, _NAME, _DAY))]
 _FROM_DAY = re.compile(
-    r"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)?(?: [^\W\d]{3,}\.?)? ?(?:[-–—]|to|bis|au) ?(?:[^\W\d]{3,}\.? )?\Z"
+    r"(?<![\d:])\d\d?(?:st|nd|rd|th|\.)?(?: [^\W\d]{3,}\.?)? ?"
+    r"(?:[-–—&]|(?<! )/|to|and|bis|und|au|et) ?(?:[^\W\d]{3,}\.? )?\Z"
 )
 
 
@@ -66,10 +68,14 @@ def _is_day_first(customs: Customs, *, dotted: bool) -> bool | None:
 
 @functools.lru_cache(64)
 def _months(language: str | None) -> dict[str, int]:
-    locale = locale_of(language, None)
-    months = {"sept": 9} if language == "en" else {}
-    for context in ("format", "stand-alone") if locale else ():
-        for width in ("abbreviated", "wide"):
-            assert locale
-            months |= {name.lower().rstrip(".").split()[-1]: n for n, name in locale.months[context][width].items()}
-    return months
+    """By the last word of each name, as in the Catalan "de març", where no other month ends in that word."""
+    if not (locale := locale_of(language, None)):
+        return {}
+    names = {
+        (name.lower().rstrip(".").split()[-1], number)
+        for context in ("format", "stand-alone")
+        for width in ("abbreviated", "wide")
+        for number, name in locale.months[context][width].items()
+    }
+    uses = Counter(word for word, _ in names)
+    return {word: number for word, number in names if uses[word] == 1} | ({"sept": 9} if language == "en" else {})

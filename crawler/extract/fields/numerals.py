@@ -12,14 +12,14 @@ from crawler.extract.fields.missing import Missing, quoted, the_only
 POINT = "\u066b"  # the Arabic decimal separator, which stands here for any mark that is sure to be one
 MAX_TEXT = 2000
 MAX_DIGITS = 18
-MACHINE_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][+-]?[0-9]{1,2})?")
 
+_MACHINE_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][+-]?[0-9]{1,2})?")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED_CENTS = re.compile(rf"(?<=\d)[.,]?([{_RAISED}]{{2}})(?![{_RAISED}])")
 _SPELLINGS = str.maketrans(
     dict.fromkeys(f"{_RAISED}\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff")
     | dict.fromkeys("’ʼ\u066c", "'")
-    | {"−": "-"}
+    | {"−": "-", "\u060c": ",", "\u2e41": ","}
 )  # fmt: skip
 _MYRIADS = re.compile(r"(?<![\d.,])(\d[\d,]{0,6}(?:\.\d{1,4})?)[万萬만] ?(\d,?\d{3}|\d{1,3}(?![\d.,]))?")
 _NUMERAL = re.compile(
@@ -27,8 +27,8 @@ _NUMERAL = re.compile(
     r"(?P<whole>[.,:] ?[-–—]{1,2}(?! ?\d))?"  # as in 1'299.– and 49,-
 )
 _SCALED = re.compile(
-    r"(?:[kKMB]|bn|tr)\b| ?[千億亿억천]|"
-    r" ?(?:(?i:[mb]illi[oa]\w+|thousand|mio|mrd|mln|mil|lakhs?|crores?|cr|тыс|млн)\b)"
+    r"(?:[kKMB]|tr)\b| ?[千億亿兆억천]|"
+    r" ?(?:(?i:(?:[mb]|tr)illi[oa]\w+|thousand|bn|tn|mio|mrd|mln|mil|lakhs?|crores?|cr|тыс|млн)\b)"
 )
 _GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,' ])(?:\d{3}\1)*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 
@@ -86,10 +86,19 @@ def is_negative(text: str, start: int) -> bool:
     return bool(re.search(r"(?<![\w-])[-–]\Z", text[max(start - 2, 0) : start]))
 
 
+def machine_number(text: str) -> Decimal | None:
+    """The number that `text` is, if it is written as JSON would write one."""
+    if not _MACHINE_NUMBER.fullmatch(text):
+        return None
+    if (number := Decimal(text)).adjusted() >= MAX_DIGITS:
+        raise Missing(f"{quoted(text)} has over {MAX_DIGITS} digits. Read it as text")
+    return number
+
+
 def read_number(written: str, customs: Customs) -> Decimal:
     text = plain(written)
-    if MACHINE_NUMBER.fullmatch(text) and "e" in text.lower():
-        return Decimal(text)
+    if "e" in text.lower() and (number := machine_number(text)) is not None:
+        return number
 
     def is_decimal_mark(mark: str) -> bool | None:
         return None if (usual := customs.decimal_mark()) is None else mark == usual

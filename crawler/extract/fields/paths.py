@@ -76,8 +76,8 @@ class Graph:
         """From the outermost objects of the path's type, so that a product's related products are left out."""
         kind, *keys = keys_of(path)
         for things in self.levels:
-            if found := [Datum(thing) for thing in things if kind.lower() in kinds(thing)]:
-                return follow([Datum([datum.value for datum in found])], keys, self.named)
+            if found := [thing for thing in things if kind.lower() in kinds(thing)]:
+                return follow([Datum(found)], keys, self.named)
         raise Missing(f"the page has no JSON-LD of type {kind}")
 
 

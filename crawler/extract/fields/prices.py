@@ -2,7 +2,6 @@
 
 import functools
 import re
-from decimal import Decimal
 from itertools import pairwise
 
 from babel.numbers import get_currency_precision
@@ -17,6 +16,7 @@ _EURO_AS_POINT = re.compile(r"(?<![\d.,€$£])(\d[\d .]{0,12}?)(?<! )€(\d\d)(
 _SMALL_CHANGE = re.compile(r"(?<![\d.,])(\d\d?)(?: ?(¢)|p\b)")
 _RANGE = re.compile(r" ?(?:[-–—~〜]|to|bis|à|a|or) ?")
 _SHARE = re.compile(r" ?%")
+_MILLIONS = re.compile(r"mn?\b")
 _GAP = re.compile(r"\s*-?")
 
 Signs = dict[Numeral, list[re.Match[str]]]
@@ -69,7 +69,9 @@ def _price(numeral: Numeral, signs: list[re.Match[str]], text: str, customs: Cus
     sign = max(signs, key=lambda sign: is_exact(sign[0]), default=None)
     currency = currency_of(sign[0], customs._replace(currencies=(stated,)) if stated else customs) if sign else stated
     trailing = sign is not None and sign.start() >= numeral.end
-    amount: Decimal = numeral.value(text, functools.partial(_is_decimal_mark, currency, trailing, customs))
+    if sign and not trailing and _MILLIONS.match(text, numeral.end):  # after a bare number, it could be metres
+        raise Missing(f"{quoted(text)} is a rounded number, with a letter for its size")
+    amount = numeral.value(text, functools.partial(_is_decimal_mark, currency, trailing, customs))
     start = min([numeral.start, *(sign.start() for sign in signs)])
     negative = is_negative(text, start) or (start < numeral.start and text[numeral.start - 1] == "-")
     return Price(-amount if negative else amount, currency)

@@ -116,25 +116,24 @@ def _is_raised(holder: Element) -> bool:
 
 def _joined(pieces: list[tuple[str, Element]]) -> str:
     """Digits that meet across the edge of an element are not run together: 19 and 99 are seldom 1999."""
-    parts: list[str] = []
-    tail, last = "", None
+    settled: list[str] = []
+    tail, last = "", None  # the end of the text so far, which the next piece may change
     for piece, holder in pieces:
         if _CENTS.fullmatch(piece) and _AFTER_EUROS.search(tail) and _is_raised(holder):
-            parts, tail, piece = ["".join(parts).rstrip().removesuffix("€").rstrip()], "", f"{POINT}{piece.strip()} €"
+            tail, piece = tail.rstrip().removesuffix("€").rstrip(), f"{POINT}{piece.strip()} €"
         if holder != last and (number := _LAST_NUMBER.search(tail)) and (digits := re.match(r"\s*([.,]?)(\d+)", piece)):
             marked, touching = number[2] or digits[1], not tail[-1].isspace() and not piece[0].isspace()
             if marked and touching:
                 pass
             elif not number[1] and len(digits[2]) == 2 and (marked or _is_raised(holder)):
-                parts = ["".join(parts).rstrip().rstrip(".,")]
-                piece = POINT + piece.lstrip().lstrip(".,")
+                tail, piece = tail.rstrip().rstrip(".,"), POINT + piece.lstrip().lstrip(".,")
             elif holder.closest("sup") and len(digits[2]) == 1:
                 continue  # a footnote
             elif number[1] or not (touching or digits.end() == len(piece.rstrip())):
                 piece = f"\n{piece}"
             else:
                 raise Missing(f"{quoted(tail + ' ' + piece)} is ambiguous: its digits are in separate elements")
-        parts.append(piece)
+        settled.append((tail + piece)[:-40])
         tail = (tail + piece)[-40:]
         last = holder if piece.strip() else last
-    return "".join(parts)
+    return "".join(settled) + tail

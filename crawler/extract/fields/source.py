@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import orjson
-from turbohtml import Document
+from turbohtml import Document, Element, Node
 
 from crawler.extract.addresses import Addresses
 from crawler.extract.assembly import Assembly, body_of
@@ -18,13 +18,14 @@ from crawler.extract.stand_ins import place_streamed_parts
 from crawler.model.page import HTML_TYPES, Content, Snapshot
 from crawler.model.url import hostname_of
 
-CURRENCY_MARKUP = "[itemprop=priceCurrency], meta[property$='price:currency']"
+_CURRENCY_MARKUP = "[itemprop=priceCurrency], meta[property$='price:currency']"
 
 
 class Source:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.is_html = snapshot.media_type in HTML_TYPES
+        self._currencies: dict[Node, str | None] = {}
 
     @cached_property
     def _assembly(self) -> Assembly:
@@ -40,6 +41,13 @@ class Source:
 
     def count(self, selector: str, *, shown: bool = False) -> int:
         return sum(not (shown and is_hidden(element)) for element in self.document.select(selector))
+
+    def currency_in(self, scope: Node) -> str | None:
+        """The first that its markup states. One scope can be a whole page of prices."""
+        if scope not in self._currencies:
+            marked = scope.select_one(_CURRENCY_MARKUP)
+            self._currencies[scope] = _stated(marked) if marked else None
+        return self._currencies[scope]
 
     @cached_property
     def addresses(self) -> Addresses:
@@ -62,8 +70,11 @@ class Source:
 
     @cached_property
     def customs(self) -> Customs:
-        marked = self.document.select(CURRENCY_MARKUP) if self.is_html else []
-        stated = [element.attr("content") or element.text for element in marked]
+        stated = list(map(_stated, self.document.select(_CURRENCY_MARKUP))) if self.is_html else []
         stated += [str(thing.get("priceCurrency", "")) for things in self.graph.levels for thing in things]
         currencies = tuple({code.strip().upper() for code in stated if code})
         return Customs.of(self.metadata.language, hostname_of(self.snapshot.url), currencies)
+
+
+def _stated(element: Element) -> str:
+    return element.attr("content") or element.text

@@ -10,10 +10,10 @@ from turbohtml import Element
 
 from crawler.extract.fields.dates import read_date
 from crawler.extract.fields.missing import Missing, quoted
-from crawler.extract.fields.numerals import MACHINE_NUMBER, MAX_DIGITS, read_number
+from crawler.extract.fields.numerals import machine_number, read_number
 from crawler.extract.fields.paths import Datum
 from crawler.extract.fields.shown import figures_of, text_of
-from crawler.extract.fields.source import CURRENCY_MARKUP, Source
+from crawler.extract.fields.source import Source
 from crawler.model.fields import Field, Price
 
 Match = Element | Datum | str  # a str is a text node that XPath found
@@ -42,7 +42,7 @@ def value_of(match: Match, field: Field, source: Source) -> Any:
         text = next((group for group in found.groups() if group is not None), found[0])
     if not (text := text.strip()):
         raise Missing("it is empty")
-    exact = Decimal(text) if for_machines and MACHINE_NUMBER.fullmatch(text) else None
+    exact = machine_number(text) if for_machines and field.type in ("number", "price") else None
     match field.type:
         case "number":
             return _json_number(read_number(text, source.customs) if exact is None else exact)
@@ -107,8 +107,6 @@ def _json_text(value: Any, field: Field, source: Source) -> str:
 
 
 def _json_number(number: Decimal) -> int | float:
-    if number.adjusted() >= MAX_DIGITS:
-        raise Missing(f"the number has over {MAX_DIGITS} digits. Read it as text")
     return int(number) if number == number.to_integral_value() else float(number)
 
 
@@ -116,7 +114,7 @@ def _price(text: str, exact: Decimal | None, match: Match, source: Source) -> Pr
     from crawler.extract.fields.currencies import code_in, currency_of, sign_pattern  # these load Babel
     from crawler.extract.fields.prices import read_price
 
-    stated = code_in(match.currency if isinstance(match, Datum) else _stated_currency(match))
+    stated = code_in(match.currency if isinstance(match, Datum) else _stated_currency(match, source))
     if exact is None:
         return read_price(text, source.customs, stated)
     if not stated and isinstance(match, Element):
@@ -125,14 +123,13 @@ def _price(text: str, exact: Decimal | None, match: Match, source: Source) -> Pr
     return Price(exact, stated)
 
 
-def _stated_currency(match: Element | str) -> str | None:
+def _stated_currency(match: Element | str, source: Source) -> str | None:
     if isinstance(match, str):
         return None
     if holder := match.closest("[data-currency]"):
         return holder.attr("data-currency")
     scope = match.closest("[itemscope], head") or (match.parent if match.tag == "meta" else None)
-    marked = scope.select_one(CURRENCY_MARKUP) if scope else None
-    return (marked.attr("content") or marked.text) if marked else None
+    return source.currency_in(scope) if scope else None
 
 
 def _truth(text: str) -> bool:

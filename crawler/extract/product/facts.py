@@ -64,11 +64,9 @@ class MainProduct:
                 reason = str(doubt)
                 continue
             if products:
-                offers = [offer for product in products for offer in self._things.offers(product)]
+                offers = [offer for offer in self._things.offers(products) if offer.price or offer.in_stock is not None]
                 name = next(filter(None, (self._things.text(product, "name") for product in products)), "")
-                accounts.append(
-                    Account(name, identity.chosen([o for o in offers if o.price or o.in_stock is not None]))
-                )
+                accounts.append(Account(name, identity.chosen(offers)))
         return accounts, reason
 
     def _described(self, tags: dict[str, list[str]]) -> Iterator[tuple[list[Thing], frozenset[str]]]:

@@ -19,6 +19,7 @@ from crawler.model.fields import Field, Price
 
 MAX_OFFERS = 5000
 
+_MAX_FORMERS = 20
 _STOCK = dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly", "madetoorder"), True)
 _STOCK |= dict.fromkeys(("available", "availablefororder"), True)
 _STOCK |= dict.fromkeys(("outofstock", "oos", "soldout", "discontinued", "reserved"), False)
@@ -67,15 +68,16 @@ class Things:
         """`https://schema.org/InStock` and `in stock` are both `instock`."""
         return re.sub(r".*[/:#]|[\W_]", "", self.text(thing, key, attr="href")[:200].lower())
 
-    def offers(self, product: Thing) -> list[Offer]:
-        """Its variants' offers if they have prices, since a group's own only sums them up."""
-        variants = self.under(product, "hasVariant", "workExample")
+    def offers(self, descriptions: list[Thing]) -> list[Offer]:
+        """Those of a product. Its variants' if they have prices, since a group's own only sums them up."""
         found: list[Offer] = []
-        for holders in (variants, [product]):
-            if not any(offer.price for offer in found):
-                found += islice(self._offers(holders), MAX_OFFERS + 1)
-        if len(found) > MAX_OFFERS:
-            raise Missing(f"the product has over {MAX_OFFERS:,} offers")
+        for product in descriptions:
+            start = len(found)
+            for holders in (self.under(product, "hasVariant", "workExample"), [product]):
+                if not any(offer.price for offer in found[start:]):
+                    found += islice(self._offers(holders), MAX_OFFERS + 1)
+            if len(found) > MAX_OFFERS:
+                raise Missing(f"the product has over {MAX_OFFERS:,} offers")
         return found
 
     def _offers(self, products: list[Thing]) -> Iterator[Offer]:
@@ -92,6 +94,7 @@ class Things:
             if self._is_whole_price(part):
                 is_former = self.term(part, "priceType") in _FORMER_TYPES
                 (formers if is_former else specified).extend(self._prices(part, currency, "price"))
+        del formers[_MAX_FORMERS:]  # each is held against each price
         prices = self._prices(offer, currency, "price") or specified
         prices = prices or self._prices(offer, currency, "lowPrice", "highPrice")
         each: list[Price | None] = [*prices] or [None]
