@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from crawler.browser.installed import installed_browser
 from scripts.command import Command
 from scripts.served import Served
+from tests.cluster.conftest import broker, brokers  # noqa: F401
 
 expect.set_options(timeout=60_000)
 

@@ -8,7 +8,9 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from scripts.command import wait_for
 from scripts.loopback import Answer
+from scripts.served import Served
 
 HOSTILE = "<img src=/probe onerror=alert(1)><script>alert(2)</script>"
 QUICK = {"delay": 0, "ignore_robots": True}
@@ -109,8 +111,9 @@ def test_a_dropped_file_is_read_as_a_list(page, web):
 def test_a_long_job_is_paged_and_filtered_and_keeps_the_focus_as_it_moves(page, service, web, expected_errors):
     expected_errors.append("404")
     release = threading.Event()
-    web.pages["/item/*"] = lambda _: Answer(article("Item"), 200 if release.wait(60) else 500)
-    service.post("/api/jobs", name="long", urls=[web.url(f"/item/{n}") for n in range(12_000)], **QUICK)
+    web.pages["/item/*"] = lambda _: Answer(article("Item"), 200 if release.wait(120) else 500)
+    service.post("/api/jobs", name="long", urls=[web.url(f"/item/{n}") for n in range(12_000)], timeout=120, **QUICK)
+    wait_for(lambda: web.visits("/item/"))
     page.goto("/#/jobs/long")
     rows = page.locator(".record-row")
     expect(rows).to_have_count(50)
@@ -246,14 +249,41 @@ def test_markdown_that_nests_or_never_closes_keeps_its_text(page):
     assert all("end" in made for made in rendered(page, *texts))
 
 
-def test_a_cluster_with_no_worker_says_that_it_waits_for_one(page):
-    script = """async (workers) => {
-        const { poolCards } = await import("/static/pool.js");
-        return poolCards({ tabs: 0, loading: [], held: [], workers }).textContent;
-    }"""
-    assert "Workers" not in page.evaluate(script, None)
-    assert "Waiting for a worker" in page.evaluate(script, [])
-    assert "north2 of 3 tabs busy" in page.evaluate(script, [{"name": "north", "tabs": 3, "busy": 2}])
+def test_a_late_answer_does_not_undo_what_has_happened_since(page, service, web):
+    web.pages["/quick"] = Answer("The harbour is open.", type="text/plain")
+    service.crawl("quick", [web.url("/quick")], profile_toml="render = false", **QUICK)
+
+    def answer_late(route):
+        status = route.fetch().json()
+        expect(page.locator(".figures")).to_contain_text("Cycle2")
+        route.fulfill(json=status | {"state": "running"})  # as it is, unless the cycle has been quicker
+
+    page.route("**/run", answer_late)
+    page.goto("/#/jobs/quick")
+    button(page, "Run again").click()
+    expect(page.get_by_text("A new cycle has begun")).to_be_visible()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    assert page.locator(".heading .pill").inner_text() == "Finished"
+
+
+def test_a_service_on_a_cluster_shows_its_worker_join_work_and_leave(browser, broker, crawler, web):
+    release = threading.Event()
+    web.pages["/ferry"] = lambda _: release.wait(120) and article("Ferry")
+    with Served(crawler, "--allow-private", "--cluster", broker.url) as served, browser.new_page() as page:
+        served.post("/api/jobs", name="far", urls=[web.url("/ferry")], timeout=120, **QUICK)
+        page.goto(f"{served.url}/#token={served.token}")
+        card = page.get_by_role("region", name="Workers")
+        expect(card).to_contain_text("Waiting for a worker")
+        worker = crawler.spawn("worker", broker.url, "--tabs", "2")
+        expect(card).to_contain_text(re.compile(rf"-{worker.pid}-\w+1 of 2 tabs busy"))
+        assert "crawler_workers 1.0" in served.api.get("/metrics").text
+        assert not served.process.children()
+        release.set()
+        served.until("far", state="finished", ok=1)
+        assert served.post("/api/render", url=web.url("/ferry"))["title"] == "Ferry"
+        worker.terminate()
+        expect(card).to_contain_text("Waiting for a worker")
+        assert worker.wait(60) == 0
 
 
 def test_the_api_reference_shows_every_operation(page, service):

@@ -4,7 +4,7 @@ import { jobPath, post, request } from "./api.js";
 import { h } from "./dom.js";
 import { plural } from "./format.js";
 import { icon } from "./icons.js";
-import { dropJob, setJob } from "./live.js";
+import { changeJob, dropJob } from "./live.js";
 import { button, confirmation, toast } from "./widgets.js";
 
 const FORMATS = [
@@ -14,7 +14,7 @@ const FORMATS = [
 ];
 
 export async function order(job, verb, said, body) {
-  setJob(await post(jobPath(job.job, `/${verb}`), body));
+  await changeJob(job.job, jobPath(job.job, `/${verb}`), body);
   toast(said);
 }
 

@@ -1,9 +1,9 @@
 // The form that starts a job.
 
-import { get, post } from "./api.js";
+import { get } from "./api.js";
 import { draw, h } from "./dom.js";
 import { listInput } from "./list-input.js";
-import { live, setJob } from "./live.js";
+import { changeJob, live } from "./live.js";
 import { keepLoaded } from "./loader.js";
 import { jobLink } from "./routes.js";
 import { heading, notice, toast } from "./widgets.js";
@@ -25,12 +25,8 @@ export function createView(signal) {
     const form = new FormData(event.target);
     try {
       const read = await list.read();
-      const status = await post("/api/jobs", {
-        name: name.value.trim() || freeName(read.name),
-        urls: read.urls,
-        ...settingsOf(form),
-      });
-      setJob(status);
+      const job = name.value.trim() || freeName(read.name);
+      const status = await changeJob(job, "/api/jobs", { name: job, urls: read.urls, ...settingsOf(form) });
       if (status.unusable.length) toast(`Left out: ${status.unusable[0]}`, "bad");
       location.hash = jobLink(status.job);
     } catch (error) {

@@ -7,7 +7,7 @@ import { failuresSection } from "./failures.js";
 import { count, plural } from "./format.js";
 import { live, watch } from "./live.js";
 import { succession } from "./loader.js";
-import { figureList, figures, legend, progressBar, scheduleOf, settled, stateOf } from "./progress.js";
+import { about, figureList, figures, legend, progressBar, settled, stateOf } from "./progress.js";
 import { resultsSection } from "./results.js";
 import { currentRoute, jobLink, onQuery, rememberLink } from "./routes.js";
 import { waitsSection } from "./waits.js";
@@ -44,10 +44,9 @@ export function jobView(name, signal) {
 
 function summary(job) {
   const { tone, label } = stateOf(job);
-  const about = [job.profile, scheduleOf(job)].filter(Boolean).join(" · ");
   const undelivered = `${plural(job.undelivered + job.given_up, "notification")} not delivered: ${job.delivery_error}`;
   return [
-    heading(job.job, [h("span", { role: "status" }, pill(tone, label)), about], jobActions(job)),
+    heading(job.job, [h("span", { role: "status" }, pill(tone, label)), about(job)], jobActions(job)),
     job.delivery_error && notice("warn", undelivered),
     h(
       "section",

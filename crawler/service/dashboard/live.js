@@ -1,6 +1,6 @@
 // How the jobs and the pool stand, kept current from the service's events.
 
-import { get, request } from "./api.js";
+import { get, post, request } from "./api.js";
 
 const FIRST_PAUSE = 250;
 const LONGEST_PAUSE = 3000;
@@ -19,7 +19,15 @@ export function watch(signal, listener) {
   listener();
 }
 
-export function setJob(status) {
+/** Posts a change to a job. Its answer can come after a later event, which it must not then undo. */
+export async function changeJob(name, path, body) {
+  const before = live.jobs.get(name);
+  const status = await post(path, body);
+  if (live.jobs.get(name) === before) setJob(status);
+  return status;
+}
+
+function setJob(status) {
   live.jobs.set(status.job, status);
   announce();
 }

@@ -61,7 +61,7 @@ export function succession(signal) {
   };
 }
 
-export function problem(error, again) {
+function problem(error, again) {
   const state = empty("alert", "This could not be loaded", error.message, button("Try again", again));
   return h("div", { role: "alert", "data-key": "problem" }, state);
 }

@@ -5,7 +5,7 @@ import { count, plural } from "./format.js";
 import { icon } from "./icons.js";
 import { live, watch } from "./live.js";
 import { poolCards } from "./pool.js";
-import { figureList, figures, legend, progressBar, scheduleOf, settled, stateOf } from "./progress.js";
+import { about, figureList, figures, legend, progressBar, settled, stateOf } from "./progress.js";
 import { jobLink } from "./routes.js";
 import { empty, heading, pill } from "./widgets.js";
 
@@ -49,7 +49,7 @@ function jobRow(job) {
         "div",
         { class: "row apart small" },
         h("span", {}, h("b", {}, count(settled(job))), ` of ${count(job.total)}`),
-        h("span", { class: "muted" }, [job.profile, scheduleOf(job)].filter(Boolean).join(" · ")),
+        h("span", { class: "muted" }, about(job)),
       ),
       progressBar(job),
       legend(job),

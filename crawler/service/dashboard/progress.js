@@ -15,7 +15,7 @@ const STATES = {
 
 export const settled = (job) => job.ok + job.failed + job.skipped;
 
-export const tabsOf = (job) => live.pool.loading.filter((page) => page.job === job.job).length;
+const tabsOf = (job) => live.pool.loading.filter((page) => page.job === job.job).length;
 
 export function stateOf(job) {
   if (job.state === "running" && live.pool.workers?.length === 0)
@@ -24,7 +24,10 @@ export function stateOf(job) {
   return STATES[job.state];
 }
 
-export function scheduleOf(job) {
+/** Its profile and its schedule. */
+export const about = (job) => [job.profile, scheduleOf(job)].filter(Boolean).join(" · ");
+
+function scheduleOf(job) {
   if (!job.every) return null;
   return /^[\d.]+\s*[a-z]/i.test(job.every) ? `every ${job.every}` : job.every;
 }
