@@ -103,15 +103,15 @@ def _consider(txn: Transaction, job: Job, page: Page, *, parent: int) -> None:
 def _within_bounds(txn: Transaction, job: Job, page: Page, parent: int) -> bool:
     if not page.gist:
         return True
-    form = traps.form_of(page.url)
     budgets = []
     if page.narrowings > traps.FREE_NARROWINGS:
-        budgets.append((form.path, traps.MOST_NARROWED))
+        budgets.append((traps.form_of(page.url).path, traps.MOST_NARROWED))
     first = key_of(job, found.BUDGET, f"first {page.gist}")
     if (owner := txn.get("found", first)) is None:
         txn.put("found", first, b"%d" % parent)
     elif int(owner) != parent:
-        budgets.append((page.gist, traps.MOST_FROM_CALENDAR if form.dated else traps.MOST_FROM_ALIKE))
+        dated = traps.form_of(page.url).dated
+        budgets.append((page.gist, traps.MOST_FROM_CALENDAR if dated else traps.MOST_FROM_ALIKE))
     for name, most in budgets:
         if (spent := int(txn.get("found", key := key_of(job, found.BUDGET, name)) or 0)) >= most:
             return False
