@@ -84,7 +84,9 @@ def _touches_its_like(element: Element) -> bool:
     while node.previous_sibling is None and isinstance(node.parent, Element) and _is_plain(node.parent):
         node = node.parent
     before = node.previous_sibling and _edge(node.previous_sibling, -1)
-    return isinstance(before, Element) and SIGNS.get(before.tag) == SIGNS[element.tag]
+    if not isinstance(before, Element) or SIGNS.get(before.tag) != SIGNS[element.tag]:
+        return False
+    return not (before.text[-1:].isspace() or element.text[:1].isspace())
 
 
 def _edge(node: Node, end: int) -> Node:

@@ -2,7 +2,7 @@
 
 import re
 
-from turbohtml import Element, Markdown, Node, Text
+from turbohtml import Comment, Element, Markdown, Node, Text
 
 from crawler.extract.emphasis import SIGNS, shape_emphasis, write_emphasis
 from crawler.extract.looks import BLOCK_TAGS, HEADINGS, VERBATIM, holders_of, line_of, outermost
@@ -142,7 +142,9 @@ def _shape_lists(body: Element) -> None:
 def _shape_breaks(body: Element) -> None:
     """Markdown has no empty line within a paragraph: two breaks end one, and a break that begins one goes."""
     for line_break in list(body.iter_elements("br")):
-        while isinstance(before := line_break.previous_sibling, Text) and not before.data.strip():
+        while isinstance(before := line_break.previous_sibling, Comment) or (
+            isinstance(before, Text) and not before.data.strip()
+        ):
             before.extract()  # or each break of a long run would pass over the spaces of all the others
         parent = line_break.parent
         in_block = isinstance(parent, Element) and parent.tag in BLOCK_TAGS

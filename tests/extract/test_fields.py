@@ -168,6 +168,14 @@ def test_a_word_that_ends_the_names_of_two_months_is_taken_for_neither():
     assert of_text("Hotvle Hvse 4, 2026", "date", "mus")[0] is None
 
 
+@pytest.mark.parametrize(
+    ("text", "type", "reason"), [("many", "text", "no number"), ("9" * 30, "number", "over 18 digits")]
+)
+def test_an_xpath_number_that_cannot_be_kept_is_null(text, type, reason):
+    found, why = value(f"<p>{text}", xpath="number(//p)", type=type)
+    assert found is None and reason in why
+
+
 def test_no_text_makes_reading_fail():
     draw = random.Random(7)
     parts = [*"0159.,' -–$€¥%万/:T٣²e", "kr", "USD", "<sup>", "</sup>", "<b>", "<br>", "2026", "may", "000", "\u066b"]

@@ -39,6 +39,7 @@ SHAPES = {
     "picture-source": ("<picture><source srcset=/a.png><img></picture>", "![](https://orchard.example/a.png)"),
     "picture-at-the-edge-of-emphasis": ("a<b><img src=/p> b</b>", "a![](https://orchard.example/p) b"),
     "touching-emphasis": ("<span><i>a</i></span><mark><i>b</i></mark>", "*a*b"),
+    "spaced-emphasis": ("<span><b>a </b></span><b>b</b>", "**a** **b**"),
     "layout-table": ("<table><tr><td><h1>A</h1><td><p>b</table>", "# A\n\nb"),
     "mathml": ("<p>So <math><msup><mi>x</mi><mn>2</mn></msup></math>.", "So $x^{2}$."),
     "katex": (
@@ -58,6 +59,7 @@ SHAPES = {
     "touching-code": ("<code>a</code><code>b</code>", "`ab`"),
     "blocks-in-inline": ("<x-a><pre>a</pre>b</x-a>", "```\na\n```\n\nb"),
     "two-breaks": ("<p><br>a<br> <br><br>b<br>c<br>", "a\n\nb  \nc"),
+    "breaks-after-comments": ("<hr><!-- --><br>a<br><!-- --><br>b", "---\n\na\n\nb"),
     "self-link": ("<h2 id=use><a href=#use>Use</a></h2>", "## Use"),
     "lone-surrogate": ("<p>a\ud83db", "a\ufffdb"),
     "block-span": ("<span data-crawler-look=block>a</span><span data-crawler-look=block>b</span>", "a\n\nb"),

@@ -1,5 +1,6 @@
 """Finds what a field's selector or path matches, less what a reader would pass over."""
 
+import math
 import re
 
 from turbohtml import Document, Element, XPathString
@@ -49,8 +50,11 @@ def _nodes(field: Field, scope: Document | Element) -> list[tuple[Match, Element
         result: object = scope.xpath(path, smart_strings=True)
     except (ValueError, TypeError) as error:
         raise Missing(f"the XPath cannot be evaluated: {error}") from None
+    if isinstance(result, float) and not math.isfinite(result):
+        raise Missing("the XPath gives no number")
     if isinstance(result, float | bool):
-        return [(Datum(int(result) if isinstance(result, float) and result.is_integer() else result), None)]
+        whole = isinstance(result, float) and result.is_integer() and abs(result) < 2**53
+        return [(Datum(int(result) if whole else result), None)]
     found: list[tuple[Match, Element | None]] = []
     for node in result if isinstance(result, list) else [result]:
         if isinstance(node, Element):
