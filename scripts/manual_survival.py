@@ -19,6 +19,7 @@ from crawler.model.profile import Profile
 
 # What the browser shows outside the page's own menus. A table counts if it has a head or two rows and two columns.
 WANTED = """() => {
+  for (const copy of document.querySelectorAll("pre button")) copy.remove();
   const menus = "nav, [role=navigation], [role=dialog], .navheader, .navfooter, " +
     ".sphinxsidebar, #quickview, #column2, .navigation";
   const shown = (selector) =>
@@ -68,8 +69,8 @@ def measure(folder: Path, profile: Profile, count: int, verbose: bool) -> None:
     with offline_tab() as (tab, session):
         for file in files:
             tab.goto(file.resolve().as_uri())
-            parts = tab.evaluate(WANTED)
             snapshot = Snapshot(url=f"http://localhost/{file.name}", body=marked_html(session))
+            parts = tab.evaluate(WANTED)  # after the snapshot, as it changes the page
             began = time.process_time()
             content = extract(snapshot, profile)
             seconds += time.process_time() - began
