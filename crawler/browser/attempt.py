@@ -239,9 +239,11 @@ class Attempt:
         except (Error, Replaced, PageScriptError):
             self.mess = Mess.LASTING  # it has moved on since it was copied
             return
-        if len(traffic.origins) > 1 or sight.stored or self._gate.documents > 1:
+        several = len(traffic.origins) > 1 or self._gate.documents > 1
+        at_work = sight.restless or sight.nested or not traffic.idle or copy.unsettled
+        if sight.stored or (several and self._request.login):  # the tab hears nothing from a frame that is kept apart
             self.mess = Mess.LASTING
-        elif sight.restless or sight.nested or not traffic.idle or copy.unsettled or not sight.url.startswith("http"):
+        elif several or at_work or not sight.url.startswith("http"):
             self.mess = Mess.RESTLESS
         else:
             self.mess = Mess.NONE

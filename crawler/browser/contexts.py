@@ -33,6 +33,7 @@ class Kind(Struct, frozen=True):
     user_agent: str | None
     headers: tuple[tuple[str, str], ...]  # what they fetched is in its cache
     login: tuple[str, float] | None
+    beacons: bool
 
     @classmethod
     def of(cls, load: Load) -> Self:
@@ -40,7 +41,12 @@ class Kind(Struct, frozen=True):
         return cls(
             Build.of(load.request), load.proxy, profile.viewport, profile.locale, profile.user_agent,
             tuple(profile.headers.items()), (login.owner, login.signed_in_at) if login else None,
+            beacons="trackers" not in profile.block or bool(load.request.actions),  # an action may be meant to send one
         )  # fmt: skip
+
+    @property
+    def first_script(self) -> str:
+        return "".join(map(page_script, ["activity.js", "confine.js", *([] if self.beacons else ["beacons.js"])]))
 
 
 class Running(Struct, frozen=True):
@@ -50,10 +56,6 @@ class Running(Struct, frozen=True):
 
     def user_agent_for(self, kind: Kind) -> str:
         return kind.user_agent or f"{self.user_agent} {PRODUCT}"
-
-
-def _first_script() -> str:
-    return page_script("activity.js") + page_script("confine.js")
 
 
 class FullContext:
@@ -72,7 +74,7 @@ class FullContext:
             storage_state=cast(Any, load.request.login.state) if load.request.login else None,
             accept_downloads=False,
         )
-        await context.add_init_script(_first_script())
+        await context.add_init_script(kind.first_script)
         return cls(kind, context)
 
     async def new_tab(self) -> Tab:
@@ -117,7 +119,7 @@ class BareContext:
         agent = {"userAgent": self._running.user_agent_for(kind), "acceptLanguage": kind.locale}
         await asyncio.gather(
             session.send("Page.enable"),
-            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": _first_script()}),
+            session.send("Page.addScriptToEvaluateOnNewDocument", {"source": kind.first_script}),
             session.send(
                 "Emulation.setDeviceMetricsOverride", size | screen | {"deviceScaleFactor": 1, "mobile": False}
             ),

@@ -26,8 +26,9 @@ _ON = ["CDPScreenshotNewSurface", "SkipListAccountsWithoutGaiaCookies", "Network
 _ALWAYS = [
     "--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu", "--block-new-web-contents",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--autoplay-policy=user-gesture-required",
-    "--js-flags=--max-old-space-size=1024", "--disable-lcd-text", "--disable-font-subpixel-positioning",
-    "--font-render-hinting=none",
+    "--disable-lcd-text", "--disable-font-subpixel-positioning", "--font-render-hinting=none",
+    # Optimised code dies with its page, within moments, so only what is very hot earns it. Long loops still do.
+    "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=10000 --invocation-count-for-turbofan=100000",
 ]  # fmt: skip
 _ON_DEMAND = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw", "--enable-low-end-device-mode"]
 _SHARED_RENDERER = ["--disable-site-isolation-trials", "--renderer-process-limit=1"]

@@ -145,6 +145,7 @@ class Pool:
         worn = seat.mess is Mess.LASTING or tab.pages >= PAGES_PER_RENDERER
         if worn or seat.mess is Mess.RESTLESS:
             await tab.unload()
+        worn |= bool(tab.session_stores)  # only a document of each origin could clear those
         if seat.kind.login is None and (tab.has_cookies or seat.mess is not Mess.NONE):
             tab.has_cookies = False
             clearing = [tab.session.send("Network.clearBrowserCookies")]

@@ -1,6 +1,7 @@
 """Protocol sessions with tabs that Playwright is not attached to, carried through its session with the browser."""
 
 import asyncio
+import inspect
 import itertools
 import json
 from collections.abc import Callable
@@ -65,17 +66,20 @@ class Relay:
     def __init__(self, root: CDPSession) -> None:
         self.root = root
         self._sessions: dict[str, Relayed] = {}
-        root.on("Target.receivedMessageFromTarget", self._received)
+
+        def received(event: Message) -> None:
+            if session := self._sessions.get(event["sessionId"]):
+                session.hear(event["message"])
+
+        # Playwright asks for a listener's signature at every event, and working it out is a tenth of this process.
+        vars(received)["__signature__"] = inspect.signature(received)
+        root.on("Target.receivedMessageFromTarget", received)
         root.on("Target.detachedFromTarget", self._detached)
 
     async def attach(self, target: str) -> Relayed:
         session_id = (await self.root.send("Target.attachToTarget", {"targetId": target}))["sessionId"]
         session = self._sessions[session_id] = Relayed(self.root, session_id)
         return session
-
-    def _received(self, event: Message) -> None:
-        if session := self._sessions.get(event["sessionId"]):
-            session.hear(event["message"])
 
     def _detached(self, event: Message) -> None:
         if session := self._sessions.pop(event["sessionId"], None):

@@ -44,6 +44,7 @@ class Tab:
         self.url = ""  # of the document that it holds
         self.pages = 0
         self.has_cookies = False  # as far as can be seen. A page that hides its doings leaves a mess in any case
+        self.session_stores: set[str] = set()  # the origins that have something in this tab's sessionStorage
         self.listener: Callable[[str, Event], None] | None = None
         self.lost = asyncio.get_running_loop().create_future()
         self._page = page
@@ -61,7 +62,9 @@ class Tab:
         # Bodies are not kept for us to ask for later, as they would be by default.
         limits = {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1, "maxPostDataSize": 4096}
         replies = await asyncio.gather(
-            self.session.send("Page.getFrameTree"), self.session.send("Network.enable", limits)
+            self.session.send("Page.getFrameTree"),
+            self.session.send("Network.enable", limits),
+            self.session.send("DOMStorage.enable"),
         )
         self.frame = replies[0]["frameTree"]["frame"]["id"]
 
@@ -70,18 +73,27 @@ class Tab:
             self.lost.set_result(None)
 
     def hear(self, message: Event) -> None:
-        if message["method"] == "Network.responseReceivedExtraInfo":
-            self.has_cookies |= "set-cookie" in map(str.lower, message["params"]["headers"])
-        elif message["method"] == "Network.requestWillBeSentExtraInfo":
-            self.has_cookies |= bool(message["params"]["associatedCookies"])
-        if message["method"] == "Page.javascriptDialogOpening":
-            leaves = message["params"]["type"] == "beforeunload"
+        method, event = message["method"], message["params"]
+        self._note_leavings(method, event)
+        if method == "Page.javascriptDialogOpening":
+            leaves = event["type"] == "beforeunload"
             self.in_background(self.session.send("Page.handleJavaScriptDialog", {"accept": leaves}))
         elif self.listener:
-            self.listener(message["method"], message["params"])
-        elif message["method"] == "Fetch.requestPaused":  # the last page is still at it
-            refusal = {"requestId": message["params"]["requestId"], "errorReason": "Aborted"}
+            self.listener(method, event)
+        elif method == "Fetch.requestPaused":  # the last page is still at it
+            refusal = {"requestId": event["requestId"], "errorReason": "Aborted"}
             self.in_background(self.session.send("Fetch.failRequest", refusal))
+
+    def _note_leavings(self, method: str, event: Event) -> None:
+        match method:
+            case "Network.responseReceivedExtraInfo":
+                self.has_cookies |= "set-cookie" in map(str.lower, event["headers"])
+            case "Network.requestWillBeSentExtraInfo":
+                self.has_cookies |= bool(event["associatedCookies"])
+            case "DOMStorage.domStorageItemAdded" if not event["storageId"]["isLocalStorage"]:
+                self.session_stores.add(event["storageId"]["storageKey"])
+            case "DOMStorage.domStorageItemsCleared" if not event["storageId"]["isLocalStorage"]:
+                self.session_stores.discard(event["storageId"]["storageKey"])
 
     def in_background(self, work: Coroutine[Any, Any, object]) -> None:
         """For work that loses its point when the page goes away."""

@@ -26,6 +26,7 @@ const tell = (all) => {
 };
 indexedDB.databases().then((databases) => tell([...found, ...databases]));
 """
+WITH_TRACKERS = {"block": ["pictures", "media", "fonts"]}
 
 READABLE = {
     "dialogs": "alert(1); confirm(2); prompt(3); print(); setInterval(() => alert(4), 5)",
@@ -75,8 +76,8 @@ def next_page_is_untouched(visit, web, page):
         "/sw.js": Answer(worker, type="text/javascript"),
     }
 
-    def check():
-        text = visit.text(web.url("/witness"), profile={"wait_for": "main.told"})
+    def check(**profile):
+        text = visit.text(web.url("/witness"), profile={"wait_for": "main.told"} | profile)
         assert text[text.index("leftovers") :].strip() == "leftovers: false"
         assert not {"referer", "cookie"} & {name for seen in web.visits("/witness") for name in seen.headers}
 
@@ -178,10 +179,34 @@ def test_a_cookie_from_a_beacon_that_is_answered_between_pages_is_cleared(visit,
 
     taken = threading.Event()
     web.pages |= {"/": page("navigator.sendBeacon('/beacon')"), "/beacon": answer}
-    visit.text(web.url())
+    visit.text(web.url(), profile=WITH_TRACKERS)
     taken.set()
     wait_for(lambda: web.visits("/heard"), 10)
+    next_page_is_untouched(**WITH_TRACKERS)
+
+
+def test_a_beacon_is_not_sent_where_trackers_are_blocked(visit, web, page):
+    web.pages["/"] = page("say(navigator.sendBeacon('/beacon')); fetch('/after').then(() => say('done'))")
+    web.pages["/after"] = Answer(delay=0.1)
+    assert visit.text(web.url()).split()[-2:] == ["true", "done"]
+    assert not web.visits("/beacon")
+
+
+@pytest.mark.parametrize("way", ["<iframe src='{}'></iframe>", "<script>location = '{}?on'</script>"])
+def test_what_another_origin_stored_on_the_way_is_cleared(way, visit, web, page, next_page_is_untouched):
+    web.pages["/stores"] = page(f"{STORE} if (location.search) location = '{web.url('/elsewhere', 1)}'")
+    web.pages["/"] = page(body=way.format(web.url("/stores")))
+    visit.text(web.url("/", 1))
     next_page_is_untouched()
+
+
+def test_a_frame_that_stores_nothing_costs_no_new_tab(visit, web, page):
+    web.pages["/"] = page("say(history.length)", body=f"<iframe src='{web.url('/frame', 1)}'></iframe>")
+    web.pages["/frame"] = "<p>A frame."
+    web.pages["/wears"] = page("indexedDB.open('a')")
+    visit.text(web.url("/wears"))
+    first, second = (int(visit.text(web.url()).split()[-1]) for _ in range(2))
+    assert second > first
 
 
 def test_the_tab_after_a_worn_one_keeps_the_locale(visit, web, page):
