@@ -1,6 +1,7 @@
 """Starting a child. This imports little, so that children can start while the supervisor is still importing."""
 
 import atexit
+import contextlib
 import os
 import socket
 import subprocess
@@ -11,6 +12,7 @@ from crawler.children.folder import claim_folder, clear_away
 
 BROWSER = "crawler.browser"
 READER = "crawler.visitor.reader"
+_SECRETS = ("CRAWLER_TOKEN", "CRAWLER_CLUSTER_PASSWORD")  # children handle hostile pages, and need neither
 
 
 class Child:
@@ -27,6 +29,9 @@ class Child:
                 env=_environment(self._folder),
                 start_new_session=True,  # Ctrl-C is for the supervisor, which has results to commit
             )
+        if module == READER:  # a tab that is kept waiting holds up the crawl, and a snapshot does not
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 5)
 
     def kill(self) -> None:
         """Call it once."""
@@ -39,7 +44,7 @@ class Child:
 
 def _environment(folder: Path) -> dict[str, str]:
     """A child has another working directory, so the paths that it is told of are made absolute."""
-    environment = os.environ | {"TMPDIR": str(folder)}
+    environment = {name: value for name, value in os.environ.items() if name not in _SECRETS} | {"TMPDIR": str(folder)}
     if os.sep in (browser := environment.get("CRAWLER_BROWSER", "")):
         environment["CRAWLER_BROWSER"] = str(Path(browser).absolute())
     if search := environment.get("PYTHONPATH"):

@@ -91,6 +91,8 @@ class Supervisor:
         tabs = sum(worker.tabs for worker in workers)
         if self.workers is None or tabs != self.frontier.tabs:
             log.info("workers" if tabs else "waiting for a worker", workers=len(workers), tabs=tabs)
+        if workers != self.workers:
+            self._tell_of_move()
         self.workers, self.frontier.tabs = workers, tabs
         self.frontier.ahead = sum(worker.tabs > 0 for worker in workers)
         self._changed()

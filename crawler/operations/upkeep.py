@@ -37,9 +37,9 @@ def remove(store: Store, job: Job, *, files: bool) -> None:
 
 def back_up(store: Store, target: Path) -> None:
     """The copy takes its name only once it is whole, so one that was cut short is never mistaken for a backup."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise BadInput(f"{target}: this already exists. Name a new or empty folder for the backup.")
     with translating_disk_errors(target):
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise BadInput(f"{target}: this already exists. Name a new or empty folder for the backup.")
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
         try:

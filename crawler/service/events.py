@@ -14,7 +14,6 @@ router = APIRouter(prefix="/api", tags=["Live"])
 
 _GAP_SECONDS = 0.25
 _QUIET_SECONDS = 10
-_CLUSTER_SECONDS = 1  # workers come and go with no job moving
 
 
 @router.get("/pool")
@@ -41,7 +40,7 @@ async def follow_events(
             await write(b"".join(map(_spelled, events)) or b":\n\n")
             await trio.sleep(_GAP_SECONDS)
             if not (feed.is_behind or board.is_busy or pool["loading"]):
-                with trio.move_on_after(_QUIET_SECONDS if pool["workers"] is None else _CLUSTER_SECONDS):
+                with trio.move_on_after(_QUIET_SECONDS):
                     await moved.wait()
 
     return Stream(produce, {"content-type": "text/event-stream", "x-accel-buffering": "no"})

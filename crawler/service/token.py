@@ -12,8 +12,7 @@ _FILE = "token"
 
 
 def given_token() -> str | None:
-    """It is taken out of the environment, which the browser would inherit."""
-    token = os.environ.pop(VARIABLE, "").strip()
+    token = os.environ.get(VARIABLE, "").strip()
     return _checked(token, VARIABLE) if token else None
 
 

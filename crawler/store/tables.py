@@ -142,9 +142,9 @@ def open_store(path: Path, mode: Literal["read", "write", "create"] = "read") ->
 
 
 def make_folder(path: Path) -> None:
-    if path.exists() and not path.is_dir():
-        raise BadInput(f"{path}: a store is a folder, and this is a file. Name another with --store.")
     with translating_disk_errors(path):
+        if path.exists() and not path.is_dir():
+            raise BadInput(f"{path}: a store is a folder, and this is a file. Name another with --store.")
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
@@ -192,6 +192,8 @@ def _translating(path: Path) -> Iterator[None]:
         raise CannotGoOn(
             f"{path}: the store is damaged ({cause}). Restore a backup, or move it aside and start again."
         ) from error
+    except PermissionError as error:
+        raise CannotGoOn(f"{path}: the store cannot be used: {error.strerror}.") from error
     except lmdb.Error as error:
         # LMDB reports a short write as a bare "Input/output error".
         if isinstance(error, lmdb.DiskError) or (path.exists() and shutil.disk_usage(path).free < 64 * 2**20):

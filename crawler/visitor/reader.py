@@ -5,7 +5,6 @@ Extraction holds the GIL, and runs native code on hostile input. Here it can nei
 
 import contextlib
 import gc
-import os
 import socket
 import sys
 
@@ -84,7 +83,6 @@ def serve(channel: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(5)  # a tab that is kept waiting holds up the crawl, and a snapshot does not
     yield_to_others()
     die_with_parent()
     serve(socket.socket(fileno=int(sys.argv[1])))

@@ -36,6 +36,7 @@ BODY = "steps = [{ do = 'visit' }]"
         ("do = 'visit', fields.p = '.price'", ".fields.p", "css ="),
         ("do = 'visit', fields.p.css = 'a['", ".fields.p", "selector"),
         ("do = 'visit', fields.p.css = '#{{ b }}'", ".fields.p.css", "no name"),
+        ("do = 'visit', fields.p = { css = 'a', pattern = '(?a)(?u)x' }", ".fields.p", "not a regular expression"),
         ("do = 'visit', fields.p = { css = 'a', pattern = '{{ url }}' }", ".fields.p.pattern", "css and xpath"),
         ("do = 'visit', fields.ok.css = 'a'", ".fields.ok", "another name"),
         ("do = 'visit', actions = [{ fill = 'a' }]", ".actions[0].value", "missing"),

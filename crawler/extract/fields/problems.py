@@ -73,7 +73,7 @@ def _place_problem(field: Field, *, in_row: bool) -> str | None:
 def _pattern_problem(field: Field) -> str | None:
     try:
         re.compile(field.pattern or "")
-    except (re.error, RecursionError, OverflowError) as error:
+    except (re.error, RecursionError, OverflowError, ValueError) as error:
         return f"its pattern is not a regular expression ({error}). Write it in single quotes, like '(\\d+) left'."
     return None
 
