@@ -27,7 +27,9 @@ class Child:
                 pass_fds=[theirs.fileno()],
                 cwd=self._folder,
                 env=_environment(self._folder),
-                start_new_session=True,  # Ctrl-C is for the supervisor, which has results to commit
+                # Ctrl-C is for the supervisor, which has results to commit. A session of its own would do too, but
+                # Linux gives each session an equal share of the processor, whatever its priority.
+                process_group=0,
             )
         if module == READER:  # a tab that is kept waiting holds up the crawl, and a snapshot does not
             with contextlib.suppress(OSError):
