@@ -13,7 +13,7 @@ from crawler.model.errors import BadInput
 # they are dropped only from the ends of a URL.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _JOINERS = "\u200c\u200d"
-_DAMAGED = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffd]")
+_DAMAGED = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _HOST = r"(?P<host>(?:[\w.%-]|[^\x00-\x7f\s])++|\[[0-9a-fA-F:.]++\])"
 # Stricter than a browser, which takes `a.com,b` as a host and reads `https://https://a.com` as the host `https`.
 _WEB = re.compile(rf"(?ai:https?)://(?:[^/?#]*@)?{_HOST}(?::\d+)?(?:[/?#]|\Z)")
@@ -30,6 +30,7 @@ _ORDINARY_REST = r"(?:(?!xn--)[a-z0-9-]++\.)++([a-z]++)(?:/[!-~]*+|\Z)"
 _ORDINARY = re.compile(rf"https?://{_ORDINARY_REST}")
 _ORDINARY_BARE = re.compile(_ORDINARY_REST)
 
+UNDECODED = "\ufffd"  # stands for bytes that are not text
 WEB_SCHEME = re.compile(r"(?ai:https?)://")
 
 
@@ -55,6 +56,8 @@ def to_url(text: str) -> str:
     url = trimmed(text)
     if len(url) > limits.URL_CHARACTERS:
         raise NotAUrl(f"is longer than {limits.URL_CHARACTERS:,} characters")
+    if UNDECODED in url:
+        raise NotAUrl("holds bytes that are not UTF-8 (retype them, or save the list as UTF-8)")
     if not WEB_SCHEME.match(url):
         url = _scheme_for(url) + url.removeprefix("//")
     if _DAMAGED.search(url):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _SEPARATORS = "\t;,|"  # a tie goes to the one that is rarer inside cells
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SLACK_LINK = re.compile(r"<(https?://[^\s<>|]++)\|[^<>\n]*+>")  # its bar and its label part no cells
 _ONE_COLUMN = "\x1f"
 _SAMPLE_CHARACTERS = 1 << 18
 _SAMPLE_ROWS = 200
@@ -32,7 +33,7 @@ def find_separator(text: str, *, named_as_table: bool) -> str | None:
     """
     if declared := _DECLARED.match(text):
         return declared[1]
-    sample = text[:_SAMPLE_CHARACTERS]
+    sample = _SLACK_LINK.sub(r"\1", text[:_SAMPLE_CHARACTERS])
     scores = {mark: _score(sample, mark, named_as_table) for mark in _SEPARATORS if mark in sample}
     best = max(scores, key=scores.__getitem__, default=None)
     if best is not None and any(scores[best]):
@@ -82,7 +83,9 @@ def _score(sample: str, separator: str, named_as_table: bool) -> tuple[bool, boo
     if not with_urls:
         return named_as_table and any(is_url_heading(cell.strip()) for row in header for cell in row), False, 0
     width, regular = Counter(map(len, with_urls)).most_common(1)[0]
-    if width < 2 and not (named_as_table and header and len(with_urls) > regular):
+    # Some writers leave out the empty cells at the end of a row.
+    ragged = len(with_urls) > regular or any(sum(fit_of(cell) > Fit.SILENT for cell in row) > 1 for row in header)
+    if width < 2 and not (named_as_table and header and ragged):
         return nothing
     if any(is_url_heading(cell.strip()) for row in header for cell in row):
         return True, True, regular

@@ -1,7 +1,6 @@
 """URLs in rows of cells, below any title and header."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 
@@ -12,7 +11,7 @@ from crawler.lists.values import Entry, shown
 
 Row = tuple[int, list[str]]  # its line and its cells
 
-_HEAD_ROWS = 1000  # the rows, from the first URL on, that decide the header and the column
+_HEAD_ROWS = 1000  # the rows, from the first URL on, in which the header and the column are looked for
 _PLAIN = re.compile(r"https?://[^\s,;|]++")
 _HYPERLINK = re.compile(r'=?HYPERLINK\(\s*"((?:[^"]|"")*+)"\s*[,;)]', re.IGNORECASE)
 
@@ -38,12 +37,18 @@ def read_table(rows: Iterable[Row]) -> Iterator[Entry]:
     if header is None and _is_grid(head[start:]):
         yield from (entry for line, cells in body for cell in cells for entry in _entries(line, cell))
         return
-    values = defaultdict(list)
+    values: list[list[str]] = [[] for _ in range(max(map(len, [headings, *found[start:]])))]
     for urls in found[start:]:
         for place, url in enumerate(urls):
             values[place].append(url)
-    names = [(_cell(headings, place) or str(place + 1)) for place in values]
-    column = choose_column(list(zip(names, values.values(), strict=True)), "column") or 0
+    names = [(_cell(headings, place) or str(place + 1)) for place in range(len(values))]
+    if late := _late_columns(names, values):
+        rest = list(filled)
+        body = chain(head[start:], rest)
+        for _, cells in rest:
+            for place in late.intersection(range(len(cells))):
+                values[place].append(_first_url(cells[place]))
+    column = choose_column(list(zip(names, values, strict=True)), "column") or 0
     if_blank = f'has nothing in the column "{shown(names[column])}"'
 
     for (line, _), urls in zip(head[:start], found, strict=False):
@@ -65,6 +70,12 @@ def hyperlink_target(formula: str) -> str | None:
     """The URL in `=HYPERLINK("url", "label")`, if it is written out and not computed."""
     match = _HYPERLINK.match(formula)
     return match[1].replace('""', '"') if match else None
+
+
+def _late_columns(names: list[str], values: list[list[str]]) -> set[int]:
+    """Columns with no URL so far, whose headings would win if they had one further down."""
+    best = max((fit_of(name) for name, urls in zip(names, values, strict=True) if any(urls)), default=Fit.ASIDE)
+    return {place for place, name in enumerate(names) if not any(values[place]) and fit_of(name) > best}
 
 
 def _entries(line: int, cell: str) -> list[Entry]:
@@ -103,6 +114,12 @@ def _find_header(head: list[Row], found: list[list[str]], first: int) -> int | N
             above = any(looks_like_url(_cell(row, place)) for _, row in head[first:index])
             if not above and not _is_title([_cell(row, place) for _, row in head[index + 1 : index + 3]]):
                 return index
+        if (
+            len(head) > first + _HEAD_ROWS
+            and _filled(cells) > 1
+            and any(fit_of(cell) is Fit.URL and last_url.get(at, -1) < index for at, cell in enumerate(cells))
+        ):
+            return index  # its URLs may all lie further down
     wide = [index for index in range(first) if _filled(head[index][1]) > 1]
     return max(wide, key=lambda index: _filled(head[index][1]), default=None)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from crawler.lists.address import WEB_SCHEME, looks_like_url, trimmed
+from crawler.lists.address import UNDECODED, WEB_SCHEME, looks_like_url, trimmed
 from crawler.lists.columns import is_url_heading
 from crawler.lists.values import Entry
 
@@ -26,10 +26,13 @@ _MARKUP_LINK = re.compile(
     \( \s*+ (?: < (?P<angled>[^<>]*+) > | (?P<target> (?: \\. | [^\s()] | \( (?: \\. | [^\s()] )*+ \) )*+ ) )
     (?: \s++ (?: "[^"]*+" | '[^']*+' ) )? \s*+ \)
     | <a \s (?> [^<>]*? href=["'] ) (?P<href>[^"'<>]*+) [^<>]*+ > [^<]*+
+    | < (?P<labelled> [a-z][a-z0-9+.-]*+ : [^\s<>|]++ ) \| [^<>]*+ >  # Slack's
+    | < (?P<unlabelled> https?:// [^\s<>]++ ) >
     | <img \s [^<>]*+ >
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_ANGLED = re.compile(r"<https?://[^\s<>|]++(?:\|[^<>]*+)?>")
 _MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _NEXT_URL = re.compile(r"[,;|](?=https?://)")
 _PROSE_BREAK = re.compile(r"\*\*|~~|\[/url\]|[`“”‘«»。，、；！？（）「」【】]|’(?!\w)|'(?=[,\]])")
@@ -54,6 +57,8 @@ def urls_in(line: str, *, is_cell: bool = False) -> list[str]:
     """What is meant as a URL in one trimmed line. A cell's own edges delimit its URL, spaces and all."""
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]
+    if "<" in line and _ANGLED.search(line) and not WEB_SCHEME.match(line):
+        return _in_markup(line)
     bare = line if is_cell else line.rstrip(",; ")
     enclosed = is_cell
     for _ in range(3):  # as in **<url>**
@@ -102,8 +107,8 @@ def _in_markup(line: str) -> list[str]:
     for link in _MARKUP_LINK.finditer(line):
         found += _in_prose(line[end : link.start()])
         end = link.end()
-        if link["href"]:
-            found.append(link["href"].replace("&amp;", "&"))
+        if address := link["href"] or link["labelled"] or link["unlabelled"]:
+            found.append(address.replace("&amp;", "&"))
         elif not link["image"] and (target := link["angled"] or link["target"]):
             found.append(_MARKDOWN_ESCAPE.sub(r"\1", target.replace("&amp;", "&")))
     return found + _in_prose(line[end:])
@@ -117,6 +122,9 @@ def _in_prose(prose: str) -> list[str]:
         if "/" not in word and "www." not in word:
             continue
         word = _WORDS_BEFORE.sub("", word)
+        if UNDECODED in word and ("://" in word or looks_like_url(word)):
+            found.append(word)  # whole, to be reported: the part before the damage would be another page
+            continue
         links = [span.text for span in _detector().find(word) if not span.is_email and _is_sure(span.text)]
         # What the detector passes over, such as `htps://a.com`, is kept so that it gets reported.
         for link in links or _ANY_SCHEME.findall(word):

@@ -30,6 +30,7 @@ A, B, C = (f"https://example.com/{name}" for name in "abc")
         f"id,url\n1,{A}\nid,url\n2,{B}\n",
         "name, website\nOne, example.com/a\nTwo, example.com/b\n",
         f"{A},{B}",
+        f"id,link\n1,<{A}|One>\n2,<{B}|Two words>\n",
     ],
 )
 def test_the_column_of_pages_is_read_and_headers_are_not_reported(read, content, name):
@@ -62,6 +63,22 @@ def test_rows_without_a_url_are_reported_by_their_line(read):
 def test_a_url_in_the_title_is_reported_and_not_taken(read):
     found = read(f"Report for {C}\ntitle,url\nx,{A}\n", "list.csv")
     assert (found.urls, [line.text for line in found.unusable]) == ([A], [C])
+
+
+@pytest.mark.parametrize("blank", [",", "", ",n/a"])
+def test_a_better_column_wins_however_late_its_first_url(read, blank):
+    found = read("website,url\n" + f"{C}{blank}\n" * 1500 + f"{C},{A}\n{C},{B}\n", "list.csv")
+    assert (found.urls, len(found.unusable)) == ([A, B], 1500)
+
+
+def test_the_heading_of_a_late_column_is_found_below_a_title(read):
+    found = read(f"Report for {B},March\nwebsite,url\n" + f"{C},\n" * 1500 + f"{C},{A}\n", "list.csv")
+    assert found.urls == [A]
+
+
+def test_a_better_column_that_stays_empty_gives_way(read):
+    found = read("url,website\n" + f",{A}\n" * 1500 + f",{B}\n", "list.csv")
+    assert (found.urls, found.unusable) == ([A, B], [])
 
 
 def test_two_equally_likely_columns_are_refused_by_name(read):

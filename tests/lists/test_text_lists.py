@@ -1,5 +1,8 @@
 """Single URLs, and lists in lines of text."""
 
+import subprocess
+import sys
+
 import pytest
 
 from crawler.lists import parse_url
@@ -89,6 +92,13 @@ def test_a_url_alone_on_its_line_is_taken_whole(read, url):
         (f'Try <a href="{A}?x=1&amp;y=2">this</a>', [f"{A}?x=1&y=2"]),
         (f"[this]({A}?x=1&amp;y=2)", [f"{A}?x=1&y=2"]),
         (f"[url={A}]One[/url] [url]{B}[/url]", [A, B]),
+        *((form.format(f"<{A}|label>"), [A]) for form in ["{}", "*{}*", '"{}",']),
+        (f"<{A} b>", [f"{A} b"]),
+        (f"- <{A}?x=1&amp;y=2|Two words, {C}>", [f"{A}?x=1&y=2"]),
+        (f"See <{A}|example.org/x> and <{B}?x=1&amp;y=2>.", [A, f"{B}?x=1&y=2"]),
+        (f"<{A}|One> <{B}|Two>", [A, B]),
+        (f"<{A}|One, 1>\n<{B}|Two, 2>", [A, B]),
+        (f"<{A}|{A}>\n<{B}|example.com/b>", [A, B]),
         (f'"{A} b"', [f"{A} b"]),
         ("Mail info@example.com about ASP.NET/C#, notes.md and example.com/a.", [A]),
         ("example.com, example.org", ["https://example.com", "https://example.org"]),
@@ -123,7 +133,7 @@ def test_a_report_holds_no_terminal_codes(read):
     assert read(f"{A}\nred \x1b[31m").unusable[0].text == "red \\x1b[31m"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encoding_and_line_ends_make_no_difference(read, encoding, end):
     found = read(end.join([f"• {A}/café", "oops", f"{B}/Müller"]).encode(encoding))
@@ -134,3 +144,39 @@ def test_encoding_and_line_ends_make_no_difference(read, encoding, end):
 @pytest.mark.parametrize("opening", ["[a](\\)", 'href="'])
 def test_a_long_line_of_links_that_never_close_is_read_in_one_pass(read, opening):
     assert read(f"See {A} <a {opening * 50_000}", "notes.md").urls == [A]
+
+
+@pytest.mark.parametrize(
+    "line", ["{}/caf~", "See {}/caf~ now", "See {}/a~b.", "[x]({}/~)", "See example.com/caf~s now", "{}/report ~.pdf"]
+)
+def test_a_stray_byte_costs_only_its_own_line(read, line):
+    found = read(f"{A}/café\n{line.format(C)}\n{B}/путь\n".encode().replace(b"~", b"\xe9"))
+    assert found.urls == [f"{A}/café", f"{B}/путь"]
+    assert [(bad.line, "not UTF-8" in bad.reason) for bad in found.unusable] == [(2, True)]
+
+
+def test_a_code_page_matters_only_inside_a_url(read):
+    found = read(f"Título;URL\nCafé;{A}\nTwo;{B}/Müller\n".encode("cp1252"), "list.csv")
+    assert (found.urls, [bad.line for bad in found.unusable]) == ([A], [3])
+
+
+@pytest.mark.parametrize("form", ["# {}\n{}", 'note,url\n"{}",{}', "<html>{}<a href='{}'>"])
+def test_a_meta_charset_does_not_change_how_a_list_is_decoded(read, form):
+    assert read(form.format("<meta charset=windows-1251>", f"{A}/café")).urls == [f"{A}/café"]
+
+
+@pytest.mark.parametrize("name", ["page.url", "joined.txt"])
+def test_a_windows_shortcut_gives_only_its_page(read, name):
+    one = f"[DEFAULT]\r\nBASEURL={C}\r\n[InternetShortcut]\r\nURL={A}?x=1,2\r\nIconFile={C}/favicon.ico\r\n"
+    found = read(f"{one}[InternetShortcut]\r\nIDList=\r\nURL={B}\r\n[InternetShortcut.W]\r\nURL={C}\r\n", name)
+    assert (found.urls, found.unusable) == ([f"{A}?x=1,2", B], [])
+
+
+def test_a_list_of_full_urls_is_read_without_the_html_parser():
+    script = (
+        "import sys; from crawler.lists import read_list;"
+        "print(len(read_list(['-'], stdin=sys.stdin.buffer, fetch=None).urls), 'turbohtml' in sys.modules)"
+    )
+    lines = f"# Pages\n{A}\n\n- {B}/café\nhttp://127.0.0.1:8000/x\n{C}?a=1,2\n".encode()
+    done = subprocess.run([sys.executable, "-c", script], input=lines, capture_output=True, check=True)
+    assert done.stdout.split() == [b"4", b"False"]
