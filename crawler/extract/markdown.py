@@ -17,6 +17,7 @@ OPTIONS = Markdown(
     }
 )
 NESTING = "ul, ol, blockquote"
+OWN_LAYOUT = frozenset({"ul", "ol", "li", "blockquote", "pre", "td", "th", "caption"})
 # Deeper than this the converter falls back on HTML, and no reader could follow the indents anyway.
 MAX_NESTING = 9
 # At the edge of a line or of emphasis these would be written as entities, or would undo the emphasis.
@@ -44,6 +45,7 @@ def to_markdown(body: Element) -> str:
         if isinstance(holder, Element) and holder.tag not in BLOCK_TAGS and holder.tag != "html":
             holder.tag = "div"
     _remove_empty(body)
+    _move_strays_into_items(body)
     _shape_lists(body)
     shape_emphasis(body)
     _shape_breaks(body)
@@ -116,6 +118,44 @@ def _remove_empty(body: Element) -> None:
     for element in list(body.iter_elements(USELESS_IF_EMPTY)):
         if not (text := element.text).strip(" \n\t\r\xa0\u200b\ufeff") and element not in pictured:
             element.replace_with(Text(" ")) if text or element.tag in BLOCK_TAGS else element.extract()
+
+
+def _move_strays_into_items(body: Element) -> None:
+    """What stands between items goes into the one above. Left there, its blocks would share one paragraph."""
+    if not (strays := body.select(":is(ul, ol) > :not(li)")):
+        return
+    wrappers: set[Node] = set()
+    for wrapped in body.select(":not(ul, ol) > li"):
+        holder = wrapped.parent
+        while isinstance(holder, Element) and holder.tag not in OWN_LAYOUT and holder not in wrappers:
+            wrappers.add(holder)
+            holder = holder.parent
+    for listing in dict.fromkeys(stray.parent for stray in strays):
+        if isinstance(listing, Element):
+            _gather_items(listing, wrappers)
+
+
+def _gather_items(listing: Element, wrappers: set[Node]) -> None:
+    holder, line = listing, None
+    waiting: list[Node | None] = list(reversed(listing.children))  # None is the edge of a wrapper
+    listing.clear()
+    while waiting:
+        node = waiting.pop()
+        if node is None:
+            line = None
+        elif node in wrappers:
+            waiting += [None, *reversed(node.children), None]
+        elif isinstance(node, Element) and node.tag == "li":
+            listing.append(node)
+            holder, line = node, None
+        elif isinstance(node, Element) and node.tag in BLOCK_TAGS:
+            holder.append(node)
+            line = None
+        elif line is not None:
+            line.append(node)
+        elif isinstance(node, Element) or (isinstance(node, Text) and node.data.strip()):
+            holder.append(line := Element("div"))
+            line.append(node)
 
 
 def _shape_lists(body: Element) -> None:

@@ -347,3 +347,30 @@ def test_the_example_in_the_manual_gives_the_record_shown_there():
     page += json_ld({"@type": "Product", "offers": {"availability": "InStock"}})
     content = result_of(page, tomllib.loads(profile)["fields"]).content
     assert {"fields": content.fields, "missing": content.missing} == orjson.loads(record)
+
+
+@pytest.mark.parametrize(
+    ("text", "type", "expected"),
+    [
+        *((text, "number", -12) for text in ["-TSh12", "−TSh 12", "-USD 12", "-R$ 12", "-Rs. 12", "-S/12", "-₭ 12"]),
+        *((text, "number", 12) for text in ["Size-M12", "- 12", "-Rating 12", "-(12)", "--12"]),
+        ("-TSh12.50", "price", "-12.50"),
+        ("-₭12", "price", "-12"),
+        ("Refund: -USh 12.50", "price", "-12.50"),
+        ("$10<sup>23</sup>", "number", 10.23),
+        ("10<sup>.23</sup>", "number", 10.23),
+        ("10<sup><a href=#note>23</a></sup>", "number", 10),
+        ("10<sup>23</sup>", "price", "10.23"),
+    ],
+)
+def test_a_minus_and_raised_digits_keep_their_meaning(text, type, expected):
+    assert of_text(text, type) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["10<sup>23</sup>", "10<sup>3</sup> m", "10<sup>-10</sup>", "2<sup><i>10</i></sup>", "10²³", "10³", "-Ush 5"],
+)
+def test_what_may_be_a_power_or_a_minus_is_null(text):
+    found, why = of_text(text, "number")
+    assert found is None and "ambiguous" in why

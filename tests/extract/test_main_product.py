@@ -109,6 +109,11 @@ def test_microdata_rdfa_and_open_graph_serve_as_well(markup):
         ("<p><b>$20</b> – <b>$30</b>" + meta(price__amount=20), [VARIANTS], "from 20 USD to 30 USD"),
         ("", [product({"lowPrice": 20, "highPrice": 30})], "from 20 to 30"),
         ("<p><s>$20</s> <b>$15</b>", [product(offer(20))], "strikes through"),
+        ("<p><b>$15</b><b class=price_oldPrice__5_zAQ>$20</b>", [product(offer(20))], "strikes through"),
+        ("<p><b>Was $20</b> <b>Now $15</b>", [product(offer(20))], "calls the former price"),
+        ("<p><b class=compare-at>$20</b> <b class=sale-price>$15</b>", [product(offer(20))], "calls the former price"),
+        ("<p class=price>$22.00", [product(offer(20))], "It shows 22.00 USD"),
+        ("<p>$5.45<p>20.00 AED", [product(offer(20))], "another currency"),
     ],
 )
 def test_a_price_that_is_not_sure_is_null_with_the_reason(markup, things, why):
@@ -134,6 +139,11 @@ def test_the_address_the_page_or_open_graph_picks_the_variant():
         ("<div><p>$20<p>Was: $1,030.50</div>", {}, "1030.50 USD"),
         ("", {"priceSpecification": part(29.99996, priceType="ListPrice")}, "30.00 USD"),
         ("<p><b>$20</b> <i class=c-price--lg--old>$30</i>", {}, "30 USD"),
+        ("<p><b class=price--rrp>$30</b> <b>$20</b>", {}, "30 USD"),
+        ("<p><b class='price cross'>$30</b> <b>$20</b>", {}, "30 USD"),
+        ("<div><p>Regular price <b>$20</b><p>Sale price <b>$20</b> <s>$30</s></div>", {}, "30 USD"),
+        ("<p><b class=regular-price>$20</b> <i class=price>or 4 of $5</i>", {}, None),
+        ("<p class=price>€18.00<p class=price>$5.00 a month", {}, None),
         ("<p><del hidden>$30</del> <b>$20</b>", {}, None),
         ("<p>$20<p>Size <s>42</s>", {}, None),
         ("<p>$20<p>Shipping <s>$30</s> free", {}, None),

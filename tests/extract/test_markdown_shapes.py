@@ -11,6 +11,15 @@ SHAPES = {
     "copy-button": ("<pre><button>Copy</button>ls</pre>", "```\nls\n```"),
     "permalink": ("<h2>Use<a class=headerlink href=#use>¶</a></h2>", "## Use"),
     "numbered": ("<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "3. a\n   - b\n4. c"),
+    "blocks-between-items": (
+        "<ul><li>a</li><p>b</p><div>c</div>d <b>e</b><li>f</ul>",
+        "- a\n\n  b\n\n  c\n\n  d **e**\n\n- f",
+    ),
+    "blocks-beside-wrapped-items": (
+        "<ol><div><li>a</li>b</div><div>c<li>d</li></div></ol>",
+        "1. a\n\n   b\n\n   c\n\n2. d",
+    ),
+    "list-between-items": ("<ul><li>a</li><ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c"),
     "definitions": ("<dl><dt>Pome<dd>A fruit.</dl>", "**Pome**\n\nA fruit."),
     "merged-cells": (
         "<table><tr><th>A<th>B<tr><td rowspan=2>x<td>1 | 2<tr><td>3<br>4<tr><td colspan=2>y</table>",

@@ -16,6 +16,9 @@ MAX_DIGITS = 18
 _MACHINE_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][+-]?[0-9]{1,2})?")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED_CENTS = re.compile(rf"(?<=\d)[.,]?([{_RAISED}]{{2}})(?![{_RAISED}])")
+_POWER = re.compile(rf"\d ?[⁺⁻]?[{_RAISED}]")
+# A minus, then perhaps a currency's sign. Not every sign is known, so this goes by their shape.
+_MINUS = re.compile(r"(?<![\w-])[-–](?P<letters>[^\W\d_]{0,6})(?P<mark>[^\w\s]{0,2})(?P<gap> ?)\Z")
 _SPELLINGS = str.maketrans(
     dict.fromkeys(f"{_RAISED}\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufeff")
     | dict.fromkeys("’ʼ\u066c", "'")
@@ -82,8 +85,25 @@ def numerals(text: str) -> list[Numeral]:
 
 
 def is_negative(text: str, start: int) -> bool:
-    """Whether a minus sign, and not a hyphen or a dash between words, comes just before `start`."""
-    return bool(re.search(r"(?<![\w-])[-–]\Z", text[max(start - 2, 0) : start]))
+    """Whether a minus, and not a hyphen or a dash between words, comes before `start` or a currency's sign there."""
+    if not (minus := _MINUS.search(text, max(start - 10, 0), start)):
+        return False
+    letters, mark, gap = minus.groups()
+    if any(unicodedata.category(symbol) == "Sc" for symbol in mark):
+        return True
+    if not letters or mark not in ("", ".", "/", "/."):
+        return not (letters or mark or gap)
+    if not gap or re.search("[A-Z]{2}[a-z]", letters) or has_currency(letters + mark):
+        return True
+    if len(letters) <= 4:
+        raise Missing(f'{quoted(text)} is ambiguous: its dash is a minus only if "{letters}" is a currency')
+    return False
+
+
+def has_currency(text: str) -> bool:
+    from crawler.extract.fields.currencies import sign_pattern  # it loads Babel
+
+    return bool(sign_pattern().search(text)) or any(unicodedata.category(symbol) == "Sc" for symbol in text)
 
 
 def machine_number(text: str) -> Decimal | None:
@@ -97,6 +117,8 @@ def machine_number(text: str) -> Decimal | None:
 
 def read_number(written: str, customs: Customs) -> Decimal:
     text = plain(written)
+    if _POWER.search(written) and not has_currency(text):
+        raise Missing(f"{quoted(written)} is ambiguous: its raised digits may be a power, a footnote or cents")
     if "e" in text.lower() and (number := machine_number(text)) is not None:
         return number
 
@@ -104,12 +126,7 @@ def read_number(written: str, customs: Customs) -> Decimal:
         return None if (usual := customs.decimal_mark()) is None else mark == usual
 
     values = (
-        numeral.value(text, is_decimal_mark) * (-1 if is_negative(text, _start_of(numeral, text)) else 1)
+        numeral.value(text, is_decimal_mark) * (-1 if is_negative(text, numeral.start) else 1)
         for numeral in numerals(text)
     )
     return the_only(values, "number", written)
-
-
-def _start_of(numeral: Numeral, text: str) -> int:
-    """With its currency sign, so that -$5 is negative."""
-    return numeral.start - (numeral.start > 0 and unicodedata.category(text[numeral.start - 1]) == "Sc")

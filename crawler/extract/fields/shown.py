@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from turbohtml import Element, Node, Text
 
 from crawler.extract.fields.missing import Missing, quoted
-from crawler.extract.fields.numerals import POINT
+from crawler.extract.fields.numerals import POINT, has_currency
 from crawler.extract.looks import BLOCK_TAGS, LOOK, name_of
 from crawler.extract.reach import FOR_SCREEN_READERS, HIDDEN
 
@@ -14,10 +14,13 @@ _NO_TEXT = frozenset({"script", "style", "template", "noscript", "svg", "rt", "r
 _STRUCK_NAME = re.compile(
     r"(?<!\S)(?!\S*(?:no|not|has|with|without)[-_])(?:[\w-]*[-_])?"
     r"(?:strike-?(?:through|out)?|line-through|crossed(?:-out)?|(?:old|was)[-_]*price|"
-    r"price(?:--\w+-)?[-_]*(?:old|was))(?!\S)"
+    r"price(?:--\w+-)?[-_]*(?:old|was))"
+    r"(?:(?:__|--|-(?=[a-z]*\d))[\w-]*)?(?!\S)"  # a part, a modifier, or the hash that a build tool adds
 )
 _CENTS_NAME = re.compile(r"cents?(?![a-z])|fraction|decimal|penn|pence|minor|(?<![a-z])sup(er)?(?![a-z])")
 _CENTS = re.compile(r"\s*\d\d\s*")
+_EXPONENT = re.compile(r"\s*[-−–+]?\d+(?:[.,]\d+)?\s*")
+_AS_RAISED = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 _AFTER_EUROS = re.compile(r"\d(?<![.,]\d\d)\s*€\s*\Z")
 _LAST_NUMBER = re.compile(r"\d([.,]\d\d?)?([.,])?\s*\Z")
 
@@ -97,17 +100,29 @@ def length_of(element: Element, *, most: int) -> int:
     return length
 
 
-def figures_of(element: Element, *, struck: bool = False) -> str:
+def figures_of(element: Element, *, struck: bool = False, is_price: bool = True) -> str:
     """The text of a price or a number: what is struck through or else the rest, with raised cents as decimals."""
     text = ""
     # Words for screen readers repeat the former price unstruck, so they count only where there is nothing else.
     for leaves_out in (lambda inner: inner.matches(FOR_SCREEN_READERS), lambda _: False):
         pieces = list(_pieces(element, leaves_out))
+        if not is_price and element.select_one("sup") and not has_currency("".join(piece for piece, _ in pieces)):
+            pieces = list(_with_powers(pieces))
         strikes = {holder: is_struck(holder) for holder in {holder for _, holder in pieces}}
         text = _joined([(piece if strikes[holder] == struck else "\n", holder) for piece, holder in pieces])
         if any(re.search(r"\d", piece) for piece, _ in pieces):
             break
     return text.strip()
+
+
+def _with_powers(pieces: list[tuple[str, Element]]) -> Iterator[tuple[str, Element]]:
+    """Outside a price, raised digits after a number stay raised. Those of a link are a footnote."""
+    before = ""
+    for piece, holder in pieces:
+        is_power = before.isdecimal() and _EXPONENT.fullmatch(piece) and holder.closest("sup")
+        if not (is_power and holder.closest("sup a, a[href^='#']")):
+            yield piece.translate(_AS_RAISED) if is_power else piece, holder
+        before = piece.strip()[-1:] or before
 
 
 def _is_raised(holder: Element) -> bool:

@@ -76,7 +76,7 @@ def _written(match: Match, field: Field, source: Source) -> Written:
     if match.tag == "select":
         match = match.select_one("option[selected]") or match.select_one("option") or match
     if field.type in ("price", "number"):
-        return Written(figures_of(match, struck=field.struck))
+        return Written(figures_of(match, struck=field.struck, is_price=field.type == "price"))
     return Written(match.text if match.tag in ("script", "pre", "textarea") else text_of(match))
 
 

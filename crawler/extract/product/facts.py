@@ -86,10 +86,13 @@ class MainProduct:
         stated = [prices for account in self._accounts if (prices := account.prices)]
         if not stated:
             raise Missing("the product's markup gives no price above 0")
-        # Some shops leave the usual price in their markup during a sale.
-        held = [[price for price in prices if not self._layout.is_withdrawn(price)] for prices in stated]
+        # Some shops leave the usual price in their markup during a sale, or give it there without tax.
+        objections = [
+            {price: self._layout.objection(price, alone=len(prices) == 1) for price in prices} for prices in stated
+        ]
+        held = [[price for price, objection in account.items() if not objection] for account in objections]
         if not (held := [prices for prices in held if prices]):
-            raise Missing(f"the markup gives {stated[0][0]}, which the page strikes through")
+            raise Missing(f"the markup gives {stated[0][0]}, which the page {objections[0][stated[0][0]]}")
         prices, *others = held
         if len(prices) > 1:
             named = (other for other in others if len(other) == 1 and other[0] in prices)
