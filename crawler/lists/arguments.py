@@ -23,11 +23,11 @@ def file_named(argument: str) -> Path | None:
     # os.path, because Path.exists raises on a name that is too long, as a URL may well be.
     path = os.path.expanduser(argument)  # noqa: PTH111
     folder, slash, _ = argument.partition("/")
+    if os.path.exists(path) and not os.path.isdir(path):  # noqa: PTH110, PTH112
+        return Path(path)  # first, since telling `urls.txt` from a host loads the table of top-level domains
     is_url = looks_like_url(argument.strip())
-    if os.path.isdir(path) and is_url:  # noqa: PTH112
-        return None  # a folder of pages saved from that site
-    if os.path.exists(path):  # noqa: PTH110
-        return Path(path)
+    if os.path.isdir(path):  # noqa: PTH112
+        return None if is_url else Path(path)  # it may be a folder of pages saved from that site
     in_folder = slash and os.path.isdir(folder) and path.endswith((".txt", ".csv", ".xlsx", ".json"))  # noqa: PTH112
     if is_url and not in_folder:
         return None

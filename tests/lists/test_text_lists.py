@@ -172,11 +172,12 @@ def test_a_windows_shortcut_gives_only_its_page(read, name):
     assert (found.urls, found.unusable) == ([f"{A}?x=1,2", B], [])
 
 
-def test_a_list_of_full_urls_is_read_without_the_html_parser():
+def test_a_list_of_full_urls_is_read_without_the_html_parser(tmp_path):
     script = (
         "import sys; from crawler.lists import read_list;"
-        "print(len(read_list(['-'], stdin=sys.stdin.buffer, fetch=None).urls), 'turbohtml' in sys.modules)"
+        "print(len(read_list(['urls.txt'], stdin=None, fetch=None).urls), 'turbohtml' in sys.modules)"
     )
     lines = f"# Pages\n{A}\n\n- {B}/café\nhttp://127.0.0.1:8000/x\n{C}?a=1,2\n".encode()
-    done = subprocess.run([sys.executable, "-c", script], input=lines, capture_output=True, check=True)
+    (tmp_path / "urls.txt").write_bytes(lines)
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True)
     assert done.stdout.split() == [b"4", b"False"]
