@@ -17,16 +17,13 @@ from crawler.cli.terminal import counted, write_line
 from crawler.model.errors import CannotGoOn, CrawlerError
 from crawler.model.profile import Profile
 from crawler.operations.one_page import get_page
+from crawler.operations.trial import DRAWN, open_trial_page
 from crawler.store import DEFAULT_STORE
 from crawler.store.jobs import all_jobs
 from crawler.store.lock import holder
 from crawler.store.tables import DATA_FILE, open_store
 
 _LEAST_FREE = 100 * 2**20
-_TRIAL = (
-    b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n"
-    b"<p id=p></p><script>p.textContent = `This line was drawn by a script, which made ${6 * 7} of it.`</script>"
-)
 
 
 def doctor(*, store: StorePath = DEFAULT_STORE) -> int:
@@ -49,18 +46,11 @@ def doctor(*, store: StorePath = DEFAULT_STORE) -> int:
 
 
 async def _browser() -> str:
-    async def answer(stream: trio.SocketStream) -> None:
-        await stream.receive_some()
-        await stream.send_all(_TRIAL)
-
-    listeners = await trio.open_tcp_listeners(0, host="127.0.0.1")
     began = time.monotonic()
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(trio.serve_listeners, answer, listeners)
-        record = await get_page(f"http://127.0.0.1:{listeners[0].socket.getsockname()[1]}/", Profile(), timeout=30)
-        nursery.cancel_scope.cancel()
+    async with open_trial_page() as url:
+        record = await get_page(url, Profile(), timeout=30)
     name = installed_browser() or "Playwright's Chromium"
-    if "42" not in record.content.markdown:
+    if DRAWN not in record.content.markdown:
         raise CannotGoOn(f"{name} did not draw a trial page: {record.entry.error or 'its script did not run'}.")
     sandbox = "on" if sandboxed() else "off (as root, or by CRAWLER_NO_SANDBOX)"
     return f"{name} started and drew a page in {time.monotonic() - began:.1f} s. Its sandbox is {sandbox}."

@@ -70,7 +70,7 @@ def serve(
             is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
 
             async def run() -> None:
-                async with open_supervisor(opened, lock, tabs=tabs, cluster=cluster) as supervisor:
+                async with open_supervisor(opened, lock, tabs=tabs, cluster=cluster, stays_up=True) as supervisor:
                     board = Board(Service(opened, supervisor, allow_private=allow_private, out=out), supervisor)
                     app = Gate(make_app(board), token=token, names=[host, *(name or ())], loopback_only=is_local)
                     async with trio.open_nursery() as nursery:

@@ -58,6 +58,7 @@ class Frontier:
         self.jobs: dict[int, Job] = {}
         self.tabs = tabs
         self.ahead = 0  # further pages that may be on their way to a tab, while their hosts are quick
+        self.one_at_a_time = False  # while the browser is in doubt
         self.network = Network()
         self.wake_at = math.inf  # when `next` may have something new to say, events aside
         self.asks = 0
@@ -255,7 +256,8 @@ class Frontier:
 
     def _load(self, ready: _Ready, now: float) -> Load | None:
         oldest = next(iter(self.running), None)  # one that runs alone is the only one
-        if len(self.loading) >= self.tabs + self.ahead or (oldest and oldest.strikes >= ALONE_AT_STRIKES):
+        is_alone = oldest is not None and (self.one_at_a_time or oldest.strikes >= ALONE_AT_STRIKES)
+        if is_alone or len(self.loading) >= self.tabs + self.ahead:
             return None
         lanes = [lane for lane in ready.lanes if not self.running or lane.head.strikes < ALONE_AT_STRIKES]
         if len(self.loading) >= self.tabs:

@@ -1,5 +1,6 @@
 """The supervisor: one loop that sets going what the frontier decides, and one that commits the results."""
 
+import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -7,6 +8,7 @@ import structlog
 import trio
 
 from crawler.engine.actions import Action, Ask, Load, Refuse, Step
+from crawler.engine.blame import Trial, no_trial
 from crawler.engine.committer import Committer
 from crawler.engine.courier import Courier, Send, send_nothing
 from crawler.engine.cycling import Cycling, Heal, Reread, do_nothing
@@ -14,12 +16,14 @@ from crawler.engine.flights import Flights, Stages
 from crawler.engine.frontier import Frontier
 from crawler.engine.roster import Roster
 from crawler.engine.visits import Visits
+from crawler.model.errors import BadInput
 from crawler.model.job import DEFAULT_TABS, Item, Job
 from crawler.model.record import Record
 from crawler.model.visit import Visitor
 from crawler.model.worker import Worker
 from crawler.store.chunk import Chunk
 from crawler.store.flight import FlightLog
+from crawler.store.jobs import change_job
 from crawler.store.tables import Store
 
 log = structlog.get_logger()
@@ -42,6 +46,8 @@ class Supervisor:
         heal: Heal = do_nothing,
         reread: Reread = do_nothing,
         send: Send = send_nothing,
+        trial: Trial = no_trial,
+        stays_up: bool = False,
         tabs: int | None = None,
         announce: Callable[[set[int]], None] = lambda jobs: None,
         acknowledge: Callable[[list[str]], None] = lambda tickets: None,
@@ -52,7 +58,8 @@ class Supervisor:
         `publish` is given each record once it is committed, and `announce` the jobs at work whenever those change.
         `heal` is given each job when it is taken on, and after a cycle that pages have left. `reread` gives the list
         for a scheduled cycle, and `send` makes one attempt at a notification. `acknowledge` is given the tickets of
-        the visits whose outcomes a chunk has recorded.
+        the visits whose outcomes a chunk has recorded. `trial` loads a harmless page, after one has crashed alone.
+        A browser that is not fit for work is an error, unless it `stays_up`: then the job is paused.
         """
         self.frontier = Frontier(store, tabs or max(job.settings.tabs or DEFAULT_TABS for job in jobs or ()))
         self.visits: dict[Item, Stages] = {}
@@ -70,7 +77,8 @@ class Supervisor:
         self._publishing: set[int] = set()
         self._now = now
         self._committer = Committer(store, now)
-        self._visits = Visits(store, visitor, self.frontier, self._committer, now)
+        pause = self._pause if stays_up else None
+        self._visits = Visits(store, visitor, self.frontier, self._committer, now, trial=trial, pause=pause)
         self._cycling = Cycling(store, self._roster, heal=heal, reread=reread, changed=self.poke, now=now)
         self._courier = Courier(store, self.jobs, send=send, changed=self._changed, now=now)
         self._look_at = 0.0
@@ -114,6 +122,11 @@ class Supervisor:
             with trio.CancelScope(shield=True):
                 while chunk := self._committer.take(short=True):
                     await self._commit(chunk)
+
+    async def _pause(self, job: Job) -> None:
+        with contextlib.suppress(BadInput):  # it has been removed
+            await trio.to_thread.run_sync(lambda: change_job(self._store, job, paused=True))
+        self.poke()
 
     def _changed(self) -> None:
         self._for_dispatcher.set()

@@ -1,13 +1,14 @@
 """Carrying out what the frontier decides: each visit from its request to its result, and what hosts' answers teach."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import structlog
 import trio
 from msgspec.structs import replace
 
 from crawler.engine.actions import Ask, Load
+from crawler.engine.blame import Blame, Trial
 from crawler.engine.committer import Committer
 from crawler.engine.flights import Stages
 from crawler.engine.frontier import Frontier
@@ -17,6 +18,7 @@ from crawler.engine.retries import next_attempt
 from crawler.engine.steps import CUT_SHORT, Steps
 from crawler.logins.lapse import came_before_acting
 from crawler.model.checkpoint import Checkpoint
+from crawler.model.errors import CannotGoOn, CrawlerError
 from crawler.model.failure import DOUBLE, Cause, Failure
 from crawler.model.job import Item, Job
 from crawler.model.url import origin_of, without_password
@@ -33,8 +35,19 @@ log = structlog.get_logger()
 
 class Visits:
     def __init__(
-        self, store: Store, visitor: Visitor, frontier: Frontier, committer: Committer, now: Callable[[], float]
+        self,
+        store: Store,
+        visitor: Visitor,
+        frontier: Frontier,
+        committer: Committer,
+        now: Callable[[], float],
+        *,
+        trial: Trial,
+        pause: Callable[[Job], Awaitable[None]] | None,
     ) -> None:
+        """`pause` is given a job whose pages the browser is not fit to load. With None, that is an error."""
+        self._blame = Blame(frontier, trial)
+        self._pause = pause
         self._store = store
         self._visitor = visitor
         self._frontier = frontier
@@ -75,7 +88,8 @@ class Visits:
             request = self._request(job, steps, load, checkpoint, login, lead)
             if checkpoint.once and not await trio.to_thread.run_sync(note_intent, self._store, item):
                 return self.hand_in(item, None)
-            result = await self._visitor.visit(request, stages)
+            if (result := await self._visit(job, load, request, stages)) is None:
+                return self.hand_in(item, None)
             if (once := checkpoint.once) and result.failure and came_before_acting(result.failure):
                 await trio.to_thread.run_sync(withdraw_intent, self._store, item)
                 once = False
@@ -95,6 +109,26 @@ class Visits:
         is_final = once or not (job.settings.retries or (failure and failure.cause is Cause.CRASH))
         if is_final or failure is None or not self._set_back(item, request, failure):
             self.hand_in(item, steps.after(item, checkpoint, result), urgent=checkpoint.once)
+        return None
+
+    async def _visit(self, job: Job, load: Load, request: Request, stages: Stages) -> Result | None:
+        """None if the browser is at fault, which leaves the page as it was."""
+        try:
+            result = await self._visitor.visit(request, stages)
+            await self._blame.judge(load.item, load.profile, result.failure)
+        except* CannotGoOn as group:
+            error = CrawlerError.first_of(group)
+        else:
+            return result
+        pardons = self._blame.pardon(job.id)
+        if self._pause and job.settings.hidden:  # its caller is waiting for an answer, and nobody could resume it
+            return Result(failure=Failure(Cause.LOAD, str(error)))
+        for pardon in pardons:
+            self._committer.set_back(pardon)
+        if self._pause is None:
+            raise error
+        log.error("the job's pages cannot be loaded, so it is paused", job=job.name, error=str(error))
+        await self._pause(job)
         return None
 
     def _login(self, job: Job, name: str) -> Login | None:
@@ -138,6 +172,7 @@ class Visits:
         excused = failure.cause in SILENCE and self._frontier.network.holds_blame
         if deferred := next_attempt(item, failure, self._now(), excused=excused):
             log.info("will try again", url=without_password(item.url), cause=str(failure.cause), error=failure.message)
+            self._blame.note(deferred)
             self._committer.set_back(deferred)
         return deferred is not None
 

@@ -22,6 +22,7 @@ from crawler.net.client import open_client
 from crawler.notify import send
 from crawler.operations.lists import gather_list
 from crawler.operations.submit import NO_CLUSTER
+from crawler.operations.trial import load_trial_page
 from crawler.store.flight import open_flight_log
 from crawler.store.jobs import change_job
 from crawler.store.lock import Lock
@@ -38,7 +39,13 @@ _LIST_SECONDS = 1800
 
 @contextlib.asynccontextmanager
 async def open_crawl(
-    store: Store, lock: Lock, jobs: Sequence[Job] | None, *, tabs: int | None = None, cluster: str | None = None
+    store: Store,
+    lock: Lock,
+    jobs: Sequence[Job] | None,
+    *,
+    tabs: int | None = None,
+    cluster: str | None = None,
+    stays_up: bool = False,
 ) -> AsyncIterator[Supervisor]:
     """A supervisor for the caller to run. With None for `jobs` it takes on every job and lasts, and needs `tabs`.
 
@@ -78,7 +85,7 @@ async def open_crawl(
         client = await stack.enter_async_context(open_client())
         supervise = functools.partial(
             Supervisor, store, jobs, flight_log=flight_log, publish=publish, heal=heal_folder, reread=_reread,
-            send=functools.partial(send, client), tabs=tabs, announce=lock.announce,
+            send=functools.partial(send, client), tabs=tabs, announce=lock.announce, stays_up=stays_up,
         )  # fmt: skip
         if cluster:
             from crawler.cluster.visitor import open_cluster  # its client is slow to import
@@ -90,7 +97,7 @@ async def open_crawl(
             hear_of_workers([])
         else:
             visitor = await stack.enter_async_context(open_visitor(client))
-            supervisor = supervise(visitor=visitor)
+            supervisor = supervise(visitor=visitor, trial=functools.partial(load_trial_page, visitor))
         async with trio.open_nursery() as nursery:
             if not cluster:
                 heads = (first_item(store, job, from_lane=STEP_LANE + 1, skip=()) for job in jobs or ())

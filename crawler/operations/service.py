@@ -123,13 +123,17 @@ class Service:
 
 @contextlib.asynccontextmanager
 async def open_supervisor(
-    store: Store, lock: Lock, *, tabs: int, cluster: str | None = None
+    store: Store, lock: Lock, *, tabs: int, cluster: str | None = None, stays_up: bool = False
 ) -> AsyncIterator[Supervisor]:
-    """Runs every job of the store, those still to come included, until the block ends."""
+    """Runs every job of the store, those still to come included, until the block ends.
+
+    With `stays_up`, a browser that is not fit for work pauses jobs, and is no error.
+    """
     for job in _abandoned(store):
         await trio.to_thread.run_sync(remove_job, store, job)
     lock.serves = True
-    async with open_crawl(store, lock, None, tabs=tabs, cluster=cluster) as supervisor, trio.open_nursery() as nursery:
+    opening = open_crawl(store, lock, None, tabs=tabs, cluster=cluster, stays_up=stays_up)
+    async with opening as supervisor, trio.open_nursery() as nursery:
         nursery.start_soon(supervisor.run)
         yield supervisor
         nursery.cancel_scope.cancel()
