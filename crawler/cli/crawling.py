@@ -13,6 +13,7 @@ from crawler.cli.reading import print_record
 from crawler.cli.running import run_jobs
 from crawler.cli.terminal import counted
 from crawler.lists import UrlList, parse_url
+from crawler.model.failure import cause_to_retry
 from crawler.model.profile import Profile
 from crawler.operations.handover import supervision
 from crawler.operations.lists import gather_list
@@ -127,19 +128,21 @@ def resume(job: str | None = None, /, *, run: RunOptions = USUAL_RUN) -> int:
         return run_jobs(opened, lock, [unpause(opened, chosen, options) for chosen in jobs], cluster=run.cluster)
 
 
-def retry(job: str | None = None, /, *, run: RunOptions = USUAL_RUN) -> int:
+def retry(job: str | None = None, /, *, cause: str | None = None, run: RunOptions = USUAL_RUN) -> int:
     """Try a job's failed pages again.
 
     Parameters
     ----------
     job
         Can be left out if there is only one.
+    cause
+        Only the pages that failed with this cause, such as timeout. A run's summary names each cause.
     """
     set_up_logs(run.log)
-    options = _options(run)
+    options, only = _options(run), cause_to_retry(cause)
     with open_store(run.store, "write") as opened, supervision(run.store) as lock:
         chosen = one_job(opened, job)
-        tell(f"Trying {counted(retry_failed(opened, chosen, time.time()), 'failed page')} again.")
+        tell(f"Trying {counted(retry_failed(opened, chosen, time.time(), only), 'failed page')} again.")
         return run_jobs(opened, lock, [unpause(opened, chosen, options)], cluster=run.cluster)
 
 

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from crawler.model.errors import BadInput
+
 
 class Cause(StrEnum):
     HTTP = "http-error"
@@ -40,6 +42,14 @@ class Cause(StrEnum):
     def skips(self) -> bool:
         """Whether the page was left out on purpose, and so is `skipped` and not `failed`."""
         return self in (Cause.ROBOTS, Cause.FILE_TYPE, Cause.OUT_OF_SCOPE, Cause.DOUBLE)
+
+
+def cause_to_retry(name: str | None) -> Cause | None:
+    """The cause that a user has named, if they have named one."""
+    causes = sorted(cause for cause in Cause if not cause.skips)
+    if name is not None and name not in causes:
+        raise BadInput(f"No page fails with the cause {name[:40]!r}. Give one of: {', '.join(causes)}.")
+    return None if name is None else Cause(name)
 
 
 class Failure(Struct, frozen=True):

@@ -5,6 +5,7 @@ import time
 import trio
 
 from crawler.export.folder import remove_files
+from crawler.model.failure import Cause
 from crawler.model.job import Job
 from crawler.operations.lists import gather_list
 from crawler.operations.refusals import Conflict
@@ -21,8 +22,8 @@ async def set_paused(service: Service, job: Job, *, paused: bool) -> Job:
     return await service.write(lambda: change_job(service.store, job, paused=paused))
 
 
-async def retry(service: Service, job: Job) -> Job:
-    await service.write(lambda: retry_failed(service.store, job, time.time()))
+async def retry(service: Service, job: Job, cause: Cause | None = None) -> Job:
+    await service.write(lambda: retry_failed(service.store, job, time.time(), cause))
     return await set_paused(service, job, paused=False)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec import Meta, Struct
 
+from crawler.model.failure import cause_to_retry
 from crawler.operations import control, orders
 from crawler.operations.changes import acknowledge
 from crawler.operations.lists import uploaded_list
@@ -20,6 +21,10 @@ _FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"ty
 
 class More(Struct, forbid_unknown_fields=True):
     urls: Urls
+
+
+class Retry(Struct, forbid_unknown_fields=True):
+    cause: Annotated[str, Meta(description="A cause, as `/failures` gives it. By default, all.")] | None = None
 
 
 class Acknowledgement(Struct, forbid_unknown_fields=True):
@@ -76,10 +81,11 @@ async def resume_job(job: TheJob, board: TheBoard) -> Response:
     return Json(board.status(await control.set_paused(board.service, job, paused=False)))
 
 
-@router.post("/jobs/{name}/retry")
-async def retry_job(job: TheJob, board: TheBoard) -> Response:
-    """Try this cycle's failed pages again."""
-    return Json(board.status(await control.retry(board.service, job)))
+@router.post("/jobs/{name}/retry", openapi_extra=takes(Retry))
+async def retry_job(request: Request, job: TheJob, board: TheBoard) -> Response:
+    """Try this cycle's failed pages again, or only those of one cause."""
+    cause = cause_to_retry((await body_of(request, Retry)).cause)
+    return Json(board.status(await control.retry(board.service, job, cause)))
 
 
 @router.post("/jobs/{name}/run", responses={409: {"description": "The present cycle has not finished."}})

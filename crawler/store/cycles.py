@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ada_url import URL
 from msgspec.structs import replace
 
+from crawler.model.failure import Cause
 from crawler.model.job import Job, Settings
 from crawler.store import codec, found, history, outbox
 from crawler.store.codec import PAIR, job_prefix, url_key
@@ -94,20 +95,27 @@ def extend_list(store: Store, job: Job, urls: Iterable[str], now: float) -> Job:
     return job
 
 
-def retry_failed(store: Store, job: Job, now: float) -> int:
-    """Queue this cycle's failed items again, and say how many. A workflow carries on from the step that failed."""
+def retry_failed(store: Store, job: Job, now: float, cause: Cause | None = None) -> int:
+    """Queue this cycle's failed items again, or only those of one `cause`, and say how many.
+
+    A workflow carries on from the step that failed.
+    """
+    failed = 0
     with store.write() as txn:
         job = load_job(txn, job.id)
-        if not (failed := job.failed):
+        if not job.failed:
             return 0
         for position, (_, value) in enumerate(txn.scan("order", job_prefix(job))):
             url = value.decode()
-            if (entry := entry_of(txn, job, url)) and entry.outcome == "failed":
+            if (entry := entry_of(txn, job, url)) and entry.outcome == "failed" and cause in (None, entry.cause):
+                failed += 1
                 if found.level_of(txn, job, url):
                     unsettle(txn, job, url)  # the walk queues it when it comes to it
                 else:
                     job.failed -= 1
                     queue_again(txn, job, fresh_item(txn, job, position, url))
+        if not failed:
+            return 0
         if job.settings.following.depth:  # a page that now loads may be a shorter way to others
             _set_out(txn, job, list_of(txn, job), take_unsettled(txn, job))
         _hand_over(txn, job, now)

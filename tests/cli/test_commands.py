@@ -148,7 +148,10 @@ def test_retry_fetches_only_what_failed_and_resume_heals_the_folder(web, crawler
     crawler.write_list([web.url("/page/a"), web.url("/late")])
     assert crawler.run("start", "urls.txt", "--out", "pages").returncode == 3
     web.pages["/late"] = article
-    assert crawler.run("retry").returncode == 0
+    mistyped = crawler.run("retry", "--cause", "http")
+    assert mistyped.returncode == 2 and "http-error" in mistyped.stderr
+    assert "Trying 0 failed pages" in crawler.run("retry", "--cause", "timeout").stderr
+    assert crawler.run("retry", "urls", "--cause", "http-error").returncode == 0
     assert len(web.visits("/page/a")) == 1
     files = list((crawler.folder / "pages/urls").rglob("*.md"))
     files[0].unlink()

@@ -53,6 +53,19 @@ def test_signing_in_takes_the_right_token_only_and_hides_it(stranger, service, e
     expect(stranger.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
+def test_each_cause_of_failure_has_its_own_retry_button(page, service, web):
+    web.pages["/blank"] = Answer(b"", 204)
+    assert service.crawl("causes", [web.url("/late"), web.url("/blank")])["failed"] == 2
+    page.goto(f"{service.url}/#/")
+    page.get_by_role("link", name="causes").first.click()
+    link(page, "Failures").click()
+    expect(page.locator(".cause-row")).to_have_count(2)
+    web.pages["/late"] = web.pages["/blank"] = article("Mended")
+    button(page, "Retry: HTTP error").click()
+    service.until("causes", state="finished", ok=1, failed=1)
+    expect(page.locator(".cause-row")).to_have_count(1)
+
+
 def test_a_pasted_list_is_crawled_read_retried_downloaded_and_removed(page, web, tmp_path):
     web.pages["/tides"] = article("Tides", "<ul><li>High water</li><li>Low water</li></ul>")
     page.get_by_role("navigation", name="Main").get_by_role("link", name="New job").click()

@@ -66,6 +66,8 @@ def test_a_job_is_extended_retried_run_again_and_removed_with_its_files(service,
     assert service.post("/api/jobs/steered/urls", urls=pages[:2])["total"] == 3
     service.until("steered", state="finished", ok=2)
     web.pages["/late"] = "<p>Here at last."
+    assert service.api.post("/api/jobs/steered/retry", json={"cause": "robots"}).status_code == 400
+    assert service.post("/api/jobs/steered/retry", cause="timeout")["failed"] == 1
     service.post("/api/jobs/steered/retry")
     service.until("steered", state="finished", ok=3, cycle=1)
     service.post("/api/jobs/steered/run")

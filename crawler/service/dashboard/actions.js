@@ -1,6 +1,7 @@
 // What the owner can do to a job.
 
 import { jobPath, post, request } from "./api.js";
+import { causeName } from "./causes.js";
 import { h } from "./dom.js";
 import { plural } from "./format.js";
 import { icon } from "./icons.js";
@@ -25,6 +26,11 @@ export function retryButton(job) {
     tone: "primary",
     key: "retry",
   });
+}
+
+export function retryCauseButton(job, cause, pages) {
+  const retry = () => order(job, "retry", `Trying ${plural(pages, "page")} again.`, { cause });
+  return button(`Retry: ${causeName(cause)}`, retry, { symbol: "retry", bare: true });
 }
 
 export function jobActions(job) {

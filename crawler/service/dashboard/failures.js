@@ -1,6 +1,6 @@
 // A job's failed and skipped pages, by cause.
 
-import { retryButton } from "./actions.js";
+import { retryButton, retryCauseButton } from "./actions.js";
 import { get, jobPath } from "./api.js";
 import { causeName } from "./causes.js";
 import { h } from "./dom.js";
@@ -15,7 +15,7 @@ export function failuresSection(name, signal) {
   const section = h("section", { class: "stack" });
   keepLoaded(section, signal, {
     load: (s) => get(jobPath(name, "/failures"), {}, s),
-    stamp: () => ["cycle", "failed", "skipped"].map((key) => live.jobs.get(name)?.[key]),
+    stamp: () => ["cycle", "failed", "skipped", "last_cycle_at"].map((key) => live.jobs.get(name)?.[key]),
     show(causes) {
       if (!causes.length) return empty("check", "Nothing has failed", "Pages that fail are grouped here by cause.");
       const group = (outcome, title, action) => {
@@ -41,6 +41,11 @@ function causeRow(name, { outcome, cause, count: pages, example }) {
       h("span", { class: "small" }, capital(example.error ?? "")),
       h("span", { class: "muted small clipped" }, `${pages > 1 ? "Such as " : ""}${shortUrl(example.url)}`),
     ),
-    icon("next"),
+    h(
+      "div",
+      { class: "row" },
+      outcome === "failed" && retryCauseButton(live.jobs.get(name), cause, pages),
+      icon("next"),
+    ),
   );
 }
