@@ -32,6 +32,10 @@ class CannotGoOn(CrawlerError):
     def disk_full(cls, path: Path) -> Self:
         return cls(f"{path}: the disk is full. Make room and run the command again: all that was committed is safe.")
 
+    @classmethod
+    def store_forbidden(cls, path: Path) -> Self:
+        return cls(f"{path}: the store cannot be used: Permission denied. Run as its owner, or use another --store.")
+
 
 @contextlib.contextmanager
 def translating_disk_errors(path: Path) -> Iterator[None]:

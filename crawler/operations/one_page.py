@@ -1,5 +1,6 @@
 """One visit, with no job."""
 
+import contextlib
 import time
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from crawler.model.url import hostname_of
 from crawler.model.visit import Login, Progress, Request
 from crawler.net.client import open_client
 from crawler.store.logins import all_logins
-from crawler.store.tables import DATA_FILE, open_store
+from crawler.store.tables import open_store
 from crawler.visitor.local import open_visitor
 from crawler.workflow import Workflow
 
@@ -40,8 +41,8 @@ async def get_page(url: str, profile: Profile, *, timeout: float, store: Path | 
 
 
 def _login(rule: LoginRule, path: Path | None) -> Login:
-    if path and (path / DATA_FILE).exists():
-        with open_store(path) as store:
+    if path:
+        with contextlib.suppress(BadInput), open_store(path) as store:  # there may be no store
             if login := all_logins(store).get(rule.name):
                 return login
     raise rule.missing()

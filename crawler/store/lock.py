@@ -70,10 +70,13 @@ def hold_lock(store: Path) -> Iterator[Lock]:
 
 def holder(store: Path) -> Holder | None:
     """The supervisor that is up on `store`, if one is."""
-    with contextlib.suppress(FileNotFoundError), (store / _FILE).open("rb") as file:
-        if not _try_lock(file, fcntl.LOCK_SH):
-            return _read(file)
-    return None
+    try:
+        with (store / _FILE).open("rb") as file:
+            return None if _try_lock(file, fcntl.LOCK_SH) else _read(file)
+    except FileNotFoundError:
+        return None
+    except PermissionError as error:
+        raise CannotGoOn.store_forbidden(store) from error
 
 
 def _try_lock(file: BinaryIO, kind: int) -> bool:

@@ -19,6 +19,7 @@ from crawler.store.codec import UNDECODABLE
 FORMAT = 1
 DATA_FILE = "data.mdb"
 MAP_SIZE = 2**40  # Address space, not disk. Growing the map later would disturb other processes.
+LARGE_WRITE = 50_000  # rows, which leave some MiB of buffers behind
 
 Table = Literal[
     "meta", "jobs", "order", "lanes", "todo", "alarms", "results", "cache", "bodies", "hosts", "leftovers",
@@ -37,6 +38,7 @@ class Damaged(Exception):
 
 class Transaction:
     def __init__(self, txn: "lmdb.Transaction[bytes]", tables: "dict[Table, lmdb._Database]") -> None:
+        self.rows_written = 0
         self._txn = txn
         self._tables = tables
 
@@ -49,10 +51,11 @@ class Transaction:
         return value
 
     def put(self, table: Table, key: bytes, value: bytes) -> None:
+        self.rows_written += 1
         self._txn.put(key, value, db=self._tables[table])
 
     def put_all(self, table: Table, rows: Iterable[tuple[bytes, bytes]]) -> None:
-        self._txn.cursor(self._tables[table]).putmulti(rows)
+        self.rows_written += self._txn.cursor(self._tables[table]).putmulti(rows)[0]
 
     def delete(self, table: Table, key: bytes) -> bool:
         return self._txn.delete(key, db=self._tables[table])
@@ -70,16 +73,25 @@ class Transaction:
         cursor = self._txn.cursor(self._tables[table])
         cursor.set_range(prefix)
         while cursor.key().startswith(prefix):
+            self.rows_written += 1
             cursor.delete()
 
 
 class Store:
     def __init__(self, path: Path, env: lmdb.Environment) -> None:
         self.path = path
-        self._env = env
-        self._tables = {name: env.open_db(name.encode(), create=False) for name in TABLES}
         self._users = 0
         self._counting = threading.Lock()
+        self._file = (path / DATA_FILE).stat()
+        self._attach(env)
+
+    def _attach(self, env: lmdb.Environment) -> None:
+        self._env = env
+        self._tables = {name: env.open_db(name.encode(), create=False) for name in TABLES}
+        self._is_swollen = False
+
+    def close(self) -> None:
+        self._env.close()
 
     @contextlib.contextmanager
     def _in_use(self, path: Path) -> Iterator[None]:
@@ -93,10 +105,26 @@ class Store:
                 self._users -= 1
 
     def shed(self) -> None:
-        """Map the file anew, unless it is in use. Each page that was ever read would count as our memory for good."""
+        """Give memory back, unless the store is in use.
+
+        Each page that was ever read counts as ours until the file is mapped anew, and LMDB keeps the buffers of its
+        largest transaction until it is closed.
+        """
         with self._counting, _translating(self.path):
-            if not self._users:
+            if self._users:
+                return
+            if self._is_swollen and self._can_reopen():
+                self._env.close()
+                self._attach(_open(self.path, readonly=False))
+            else:
                 self._env.set_mapsize(MAP_SIZE)
+
+    def _can_reopen(self) -> bool:
+        """The folder may have been moved or replaced while we had it open."""
+        data = self.path / DATA_FILE
+        with contextlib.suppress(OSError):
+            return os.path.samestat(data.stat(), self._file) and os.access(data, os.R_OK | os.W_OK)
+        return False
 
     @contextlib.contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -108,7 +136,8 @@ class Store:
         with self._in_use(self.path):
             self._env.reader_check()  # a killed reader would keep every old page from being used again
             with self._env.begin(write=True) as txn:
-                yield Transaction(txn, self._tables)
+                yield (transaction := Transaction(txn, self._tables))
+            self._is_swollen |= transaction.rows_written >= LARGE_WRITE
 
     def copy_to(self, folder: Path) -> None:
         """Write a consistent, compact copy into the empty `folder`."""
@@ -125,10 +154,7 @@ def open_store(path: Path, mode: Literal["read", "write", "create"] = "read") ->
             make_folder(path)
         elif not data.is_file() or not data.stat().st_size:
             raise _missing(path)
-        env = lmdb.open(
-            str(path), map_size=MAP_SIZE, max_dbs=64, max_readers=1024, mode=0o600, readonly=mode == "read",
-            create=False, lib_version=0,
-        )  # fmt: skip
+        env = _open(path, readonly=mode == "read")
     with env:
         with _translating(path):
             _check_length(env, data)
@@ -138,7 +164,15 @@ def open_store(path: Path, mode: Literal["read", "write", "create"] = "read") ->
                 _create_tables(env)
             _check_format(env, path)
             store = Store(path, env)
-        yield store
+        with contextlib.closing(store):
+            yield store
+
+
+def _open(path: Path, *, readonly: bool) -> lmdb.Environment:
+    return lmdb.open(
+        str(path), map_size=MAP_SIZE, max_dbs=64, max_readers=1024, mode=0o600, readonly=readonly, create=False,
+        lib_version=0,
+    )  # fmt: skip
 
 
 def make_folder(path: Path) -> None:
@@ -193,7 +227,7 @@ def _translating(path: Path) -> Iterator[None]:
             f"{path}: the store is damaged ({cause}). Restore a backup, or move it aside and start again."
         ) from error
     except PermissionError as error:
-        raise CannotGoOn(f"{path}: the store cannot be used: {error.strerror}.") from error
+        raise CannotGoOn.store_forbidden(path) from error
     except lmdb.Error as error:
         # LMDB reports a short write as a bare "Input/output error".
         if isinstance(error, lmdb.DiskError) or (path.exists() and shutil.disk_usage(path).free < 64 * 2**20):
