@@ -48,16 +48,26 @@
     return window !== top || (!!script?.async && !!script.src && !startsWith(script.src, `${location.origin}/`));
   }
 
+  // A scroll handler puts its work off, often through a chain of timers and frames. Each link is known by its source,
+  // since a throttle that something else has set off makes the handler return without a trace.
+  const currentEvent = method(getOwnPropertyDescriptor(window, "event").get);
+  const scrollWork = table();
+  let inScrollWork = false;
+  const forScrolling = () => inScrollWork || currentEvent(window)?.type === "scroll";
+
   function scheduler(start, stop, prefix, { period = false, timed = false } = {}) {
     wrap(window, start, (real, self, args) => {
       if (retired || !args.length) return 0;
       const task = args[0];
       const callable = typeof task === "function";
       const delay = timed && args[1] > 0 ? +args[1] : 0;
-      const kind = callable ? delay + source(task) : "";
+      const code = callable ? source(task) : "";
+      const kind = callable ? delay + code : "";
+      const scrolls = !period && forScrolling();
+      if (scrolls) scrollWork[code] = true;
       // Every awaited pause hands in a promise's resolver, so those look alike without being rounds of one loop.
       const free = callable && task.name === "" && kind[kind.length - 3] === "]" ? 6 : 2;
-      const wait = { due: now() + delay, since: roundBefore(kind, free), until: Infinity };
+      const wait = { due: now() + delay, since: roundBefore(kind, free), until: Infinity, code };
       if (period && fromTheSide()) wait.since = Infinity;
       if (callable) {
         args[0] = function (...given) {
@@ -65,7 +75,12 @@
           wait.due = now() + delay;
           wait.since = lastRound[kind] = now();
           did.turns++;
-          return apply(task, this, given);
+          inScrollWork = scrolls;
+          try {
+            return apply(task, this, given);
+          } finally {
+            inScrollWork = false;
+          }
         };
       } else {
         wait.until = wait.due + 50;
@@ -79,7 +94,18 @@
   scheduler("setTimeout", "clearTimeout", "timer", { timed: true });
   scheduler("setInterval", "clearInterval", "timer", { timed: true, period: true });
   scheduler("requestAnimationFrame", "cancelAnimationFrame", "frame");
-  scheduler("requestIdleCallback", "cancelIdleCallback", "frameidle");
+  // Where frames are drawn on demand, the browser may never find itself idle. So a time-out stands in for that, and
+  // the callback is given the time that an idle browser would give it.
+  wrap(window, "requestIdleCallback", (real, self, args) => {
+    const task = args[0];
+    if (typeof task !== "function") return apply(real, self, args);
+    const run = () => {
+      const end = now() + 50;
+      task({ didTimeout: false, timeRemaining: () => (end > now() ? end - now() : 0) });
+    };
+    return apply(real, self, [run, { timeout: 10 }]);
+  });
+  scheduler("requestIdleCallback", "cancelIdleCallback", "idle");
 
   const awaited = (limit) => (_, __, promise) => {
     const done = expect(++serial, limit);
@@ -98,7 +124,9 @@
   after(Worker.prototype, "postMessage", (worker) => listen(worker, "message", expect("worker", 2000), { once: true }));
   listen(window, "message", () => did.turns++);
   for (const name of ["instantiate", "instantiateStreaming"]) after(window.WebAssembly, name, awaited(2000));
-  for (const name of ["importKey", "deriveKey", "decrypt"]) after(window.SubtleCrypto?.prototype, name, awaited(2000));
+  for (const name of ["importKey", "deriveKey", "decrypt", "digest"]) {
+    after(window.SubtleCrypto?.prototype, name, awaited(2000));
+  }
   const ended = (kind, target, success, failure) => {
     const done = expect(kind, 2000);
     listen(target, success, done);
@@ -107,6 +135,15 @@
   after(window.IDBFactory?.prototype, "open", (_, __, request) => ended(did.databases++, request, "success", "error"));
   after(window.IDBDatabase?.prototype, "transaction", (_, __, work) => ended("transaction", work, "complete", "abort"));
   after(window.CacheStorage?.prototype, "open", () => did.databases++);
+  for (const name of ["open", "match"]) after(window.CacheStorage?.prototype, name, awaited(2000));
+  after(window.Cache?.prototype, "match", awaited(2000));
+  after(window.LockManager?.prototype, "request", awaited(300)); // brief, since a lock may be held for good
+  // A view transition changes the page only once it has a picture of it, which frames with no display may never give.
+  after(Document.prototype, "startViewTransition", (_, __, transition) => {
+    then(transition.ready, undefined, () => {});
+    transition.skipTransition();
+    awaited(2000)(_, __, transition.updateCallbackDone);
+  });
   // How long after a message that brought text the next one is waited for.
   const gaps = { WebSocket: 1500, EventSource: 1500, Worker: 300, SharedWorker: 300 };
   for (const [name, gap] of Object.entries(gaps)) {
@@ -129,6 +166,11 @@
     });
   }
 
+  // A socket's first few messages open the conversation and ask for content. Later ones are most often heartbeats.
+  after(WebSocket.prototype, "send", (socket) => {
+    if ((seen.send = (seen.send ?? 0) + 1) <= 4) listen(socket, "message", expect(++serial, 1500), { once: true });
+  });
+
   for (const name of ["open", "write", "writeln"]) {
     wrap(Document.prototype, name, (real, self, args) => {
       if (self === document && !self.currentScript) did.rewrites++;
@@ -145,7 +187,21 @@
   after(EventTarget.prototype, "addEventListener", (target, args) => {
     if (args[0] === "scroll" || args[0] === "scrollend") scrolled[watched++] = target ?? window;
     else if (args[0] === "load") listensForLoad ||= (target ?? window) === window;
+    else if (args[0] === "transitionend" || args[0] === "animationend" || args[0] === "finish") awaitsEnd();
   });
+  // Listeners that are there from the start serve the whole page. A later one is waiting for a certain animation.
+  did.ends = 0;
+  const awaitsEnd = () => document.readyState === "complete" && did.ends++;
+  for (const [owner, name, access] of [
+    [Animation, "finished", "get"],
+    [Animation, "onfinish", "set"],
+    [HTMLElement, "ontransitionend", "set"],
+    [HTMLElement, "onanimationend", "set"],
+  ]) {
+    const property = getOwnPropertyDescriptor(owner.prototype, name);
+    after(property, access, awaitsEnd);
+    defineProperty(owner.prototype, name, property);
+  }
   const onscroll = getOwnPropertyDescriptor(HTMLElement.prototype, "onscroll");
   after(onscroll, "set", (element) => (scrolled[watched++] = element));
   defineProperty(HTMLElement.prototype, "onscroll", onscroll);
@@ -186,13 +242,15 @@
 
   listen(performance, "crawler:report", ({ detail: grewAt }) => {
     const time = now();
-    const report = { ...did, first: Infinity, again: Infinity, wantsFrames: did.observes > 0, watched };
+    const report = { ...did, first: Infinity, again: Infinity, scroll: Infinity, watched };
+    report.wantsFrames = did.observes > 0;
     for (const key in waits) {
       const wait = waits[key];
       // A repeat whose last round brought text is waited for as if it were new.
       const kind = wait.since > grewAt ? "again" : "first";
       if (wait.until < time) delete waits[key];
       else if (wait.due < report[kind]) report[kind] = wait.due;
+      if (wait.code && scrollWork[wait.code] && wait.due < report.scroll) report.scroll = wait.due;
       if (key[0] === "f") report.wantsFrames = true;
     }
     for (const name in stores) report.stores += storeSize(stores[name]);

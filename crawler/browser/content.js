@@ -85,6 +85,12 @@ const animating = () =>
     return playState === "running" && effect?.getComputedTiming().endTime <= 5000;
   });
 
+// Whether a script is part of the way through fading or sliding some text. No author writes so many decimals.
+const fading = () =>
+  [...document.querySelectorAll("[style*=opacity], [style*=overflow]")].some((element) => {
+    return /(opacity|height): \d+\.\d{3}/.test(element.getAttribute("style")) && element.textContent.trim();
+  });
+
 function spinning(region) {
   return region.getAnimations({ subtree: true }).some(({ effect }) => {
     const target = effect?.target;

@@ -46,7 +46,13 @@ class Kind(Struct, frozen=True):
 
     @property
     def first_script(self) -> str:
-        return "".join(map(page_script, ["activity.js", "confine.js", *([] if self.beacons else ["beacons.js"])]))
+        wanted = {
+            "activity.js": True,
+            "confine.js": True,
+            "beacons.js": not self.beacons,
+            "pictures.js": not self.build.pictures,
+        }
+        return "".join(page_script(name) for name in wanted if wanted[name])
 
 
 class Running(Struct, frozen=True):

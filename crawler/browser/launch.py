@@ -30,7 +30,12 @@ _ALWAYS = [
     # Optimised code dies with its page, within moments, so only what is very hot earns it. Long loops still do.
     "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=10000 --invocation-count-for-turbofan=100000",
 ]  # fmt: skip
-_ON_DEMAND = ["--enable-begin-frame-control", "--run-all-compositor-stages-before-draw", "--enable-low-end-device-mode"]
+_ON_DEMAND = [
+    "--enable-begin-frame-control",
+    "--run-all-compositor-stages-before-draw",
+    "--enable-low-end-device-mode",
+    "--disable-threaded-animation",  # a fade that is left to the compositor never starts, since nothing is displayed
+]
 _SHARED_RENDERER = ["--disable-site-isolation-trials", "--renderer-process-limit=1"]
 
 _SHARED_MEMORY = Path("/dev/shm")

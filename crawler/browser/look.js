@@ -9,6 +9,7 @@ const PATIENCE = [
   [2100, 400],
 ];
 const AFTER_REQUEST = 1000; // and how long after an answer a new one does
+const LONGEST_FADE = 1500; // and an animation that makes room for the answer
 
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const turn = () => scheduler.postTask(() => {}, { priority: "background" });
@@ -33,7 +34,7 @@ class Page {
   }
 
   report() {
-    this.answer = { first: Infinity, again: Infinity };
+    this.answer = { first: Infinity, again: Infinity, scroll: Infinity };
     performance.dispatchEvent(new CustomEvent("crawler:report", { detail: this.grewAt }));
     return this.answer;
   }
@@ -82,7 +83,14 @@ class Page {
   holds(report, level) {
     const [first, again] = PATIENCE[level];
     if (report.first < Math.max(this.grewAt + first, this.askedAt + AFTER_REQUEST)) return true;
-    return Math.max(report.again, performance.now()) < this.grewAt + again;
+    const due = Math.max(report.again, performance.now());
+    return due < this.grewAt + again || (this.owesText(due) && fading());
+  }
+
+  // Whether a recent answer has brought no text yet, as when what it replaces is being faded out first.
+  // An animation that was seen running gets longer, since its end is told with a frame, and frames can be late.
+  owesText(time) {
+    return this.askedAt > this.grewAt + 50 && time < this.askedAt + LONGEST_FADE * (this.moves ? 3 : 1);
   }
 
   // The end of an animation is told to scripts only with the frame after it.
@@ -90,6 +98,12 @@ class Page {
     if (animating()) this.moves = true;
     else if (this.moves) requestAnimationFrame(() => (this.moves = false));
     return !!this.moves;
+  }
+
+  // Tabs take turns, so the first frame can come well after drawing has begun.
+  drawn() {
+    this.firstFrame ??= requestAnimationFrame(() => (this.wasDrawn = true));
+    return !!this.wasDrawn;
   }
 
   glance({ waitFor, refresh, busy, aside }) {
@@ -109,7 +123,8 @@ class Page {
     // Scripts start on the load event, and on the end of an animation, which takes frames to come about.
     const loaded = document.readyState === "complete" || report.rewrites > 0;
     const loading = !loaded && (report.loads || (scripted && level < FULL));
-    const animated = scripted && level < FULL && this.animated();
+    const awaitsEnd = report.ends > 0 && !busy && this.owesText(performance.now());
+    const animated = scripted && (level < FULL || awaitsEnd) && this.animated();
     if (loading || animated) report.first = Math.min(report.first, performance.now());
     const late = busy || (timers && !this.holds(report, level));
     const promising = level >= THIN && late && promisesMore(this.roots, brief);
@@ -169,7 +184,9 @@ class Page {
       const moving = this.changes !== changes || sight.report.turns !== before.turns;
       sight.timers ||= moving && sight.idle < (sight.level < FULL && !options.aside ? 3 : 1);
       // What observes sizes hears nothing until a frame is drawn.
-      sight.timers ||= sight.wants_frames && !options.drawing && sight.level < FULL;
+      if (sight.wants_frames && sight.level < FULL) {
+        sight.timers ||= !options.drawing || !(options.aside || this.drawn());
+      }
       const frames = sight.level === BLANK && !sight.placeholder && this.frames().length;
       const shell = sight.level === BLANK && sight.scripted && !frames && (sight.placeholder || !options.aside);
       const waiting = !sight.parsed || sight.leaving || sight.awaited || shell;
@@ -200,8 +217,8 @@ class Page {
     });
   }
 
-  async scroll(screens, milliseconds) {
-    await this.scroller.advance(screens, performance.now() + milliseconds);
+  async scroll(screens, milliseconds, drawing) {
+    await this.scroller.advance(screens, performance.now() + milliseconds, drawing);
     this.stir();
   }
 

@@ -1,4 +1,6 @@
 // Scrolls through a page as a reader would, so that lazy parts load, and gathers the rows of recycled lists.
+const LONGEST_CHAIN = 3; // of the timers and frames through which a scroll handler puts off its work
+
 class Scroller {
   constructor(page) {
     this.page = page;
@@ -36,7 +38,7 @@ class Scroller {
   }
 
   // Goes on to the bottom, or by one screen in a recycled list. The caller then lets the page settle.
-  async advance(screens, end) {
+  async advance(screens, end, drawing) {
     const walk = [...this.walks.values()].find((walk) => this.unfinished(walk));
     if (!walk) return;
     const { box, lists } = walk;
@@ -54,34 +56,43 @@ class Scroller {
       const counts = lists.size > 0 || walk.reached >= walk.free;
       this.cut = performance.now() > end || (counts && ++this.extra > screens);
       if (this.cut) break;
-      await this.moveTo(box, top);
+      if (!(await this.moveTo(box, top, drawing))) break;
       walk.reached = top + box.clientHeight;
       // A page that takes another address as it is scrolled has run on into the next article.
       if (location.pathname !== address) walk.reached = Infinity;
-      const list = lists.size ? null : recycledList(changes.splice(0));
-      if (list) {
-        lists.set(list, new Map());
-        await this.moveTo(box, 0);
+      const found = lists.size ? [] : recycledLists(changes.splice(0));
+      if (found.length) {
+        for (const list of found) lists.set(list, new Map());
+        await this.moveTo(box, 0, drawing);
         walk.reached = box.clientHeight;
       }
     } while (!lists.size && this.unfinished(walk));
     observer.disconnect();
   }
 
-  async moveTo(box, top) {
+  // Gives false if the page has asked for a frame while none are drawn. The next look sees to that.
+  async moveTo(box, top, drawing) {
     const before = this.page.report();
     box.scrollTo({ top, behavior: "instant" });
     // The real event comes only with a frame, and most pages need none drawn.
     const whole = box === document.scrollingElement;
     (whole ? document : box).dispatchEvent(new Event("scroll", { bubbles: whole }));
-    const after = this.page.report();
-    if (after.wantsFrames) await new Promise(requestAnimationFrame);
-    const pause = Math.min(after.first, after.again) - performance.now() + 1;
-    if ((after.first !== before.first || after.again !== before.again) && pause < 300 && this.pauses > 0) {
-      this.pauses -= pause;
-      await sleep(pause);
+    for (let link = 0; link <= LONGEST_CHAIN; link++) {
+      const { wantsFrames, scroll, first, again } = this.page.report();
+      // An interval, or a timer set from within a shadow root, is not traced to its handler.
+      const stirred = !link && (first !== before.first || again !== before.again);
+      const pause = Math.max((stirred ? Math.min(first, again) : scroll) - performance.now(), 0) + 1;
+      const putOff = pause < 300 && this.pauses > 0;
+      if (link && !putOff) break;
+      if (wantsFrames && !drawing) return false;
+      if (putOff) {
+        this.pauses -= pause;
+        await sleep(pause);
+      }
+      if (wantsFrames && (!link || this.page.report().scroll <= scroll)) await new Promise(requestAnimationFrame);
     }
     await turn();
+    return true;
   }
 
   // A row is known by where it stands in the whole list, since two rows can read the same.
@@ -115,15 +126,22 @@ class Scroller {
   }
 }
 
-// The element whose rows one step of scrolling has swapped or rewritten, if there is one.
-function recycledList(changes) {
+// The elements whose rows one step of scrolling has swapped or rewritten. A grid with pinned columns has several.
+function recycledLists(changes) {
   const tallies = new Map();
   const note = (list, kind, row) => {
     if (!tallies.has(list)) tallies.set(list, { gone: new Set(), come: new Set(), rewritten: new Set() });
     tallies.get(list)[kind].add(row);
   };
   const rows = (nodes) => [...nodes].filter((node) => node instanceof Element && node.textContent.trim());
+  // A grid may take a row's cells out before or after the row itself, which then has no text left to be known by.
+  const emptied = new Set();
+  for (const { target, removedNodes } of changes) {
+    if (![...removedNodes].some((node) => node.textContent.trim() || emptied.has(node))) continue;
+    for (let node = target; node && !node.isConnected; node = node.parentNode) emptied.add(node);
+  }
   for (const { target, addedNodes, removedNodes, type } of changes) {
+    for (const row of removedNodes) if (emptied.has(row) && !row.textContent.trim()) note(target, "gone", row);
     for (const row of rows(removedNodes)) if (!trailsOff(row.textContent.trim())) note(target, "gone", row.textContent);
     for (const row of rows(addedNodes)) note(target, "come", row.textContent);
     if (type === "characterData" || [...removedNodes].some((node) => node.textContent.trim())) {
@@ -133,10 +151,12 @@ function recycledList(changes) {
       }
     }
   }
+  const lists = [];
   for (const [list, { gone, come, rewritten }] of tallies) {
     const swapped = come.size >= 2 && [...gone].filter((text) => !come.has(text)).length >= 2;
     const usable = list instanceof Element && list.isConnected && list !== document.body;
-    if (usable && (swapped || rewritten.size >= 2)) return list;
+    if (usable && (swapped || rewritten.size >= 2)) lists.push(list);
   }
-  return null;
+  const apart = (list, other) => !list.contains(other) && !other.contains(list);
+  return lists.reduce((kept, list) => (kept.every((other) => apart(list, other)) ? [...kept, list] : kept), []);
 }

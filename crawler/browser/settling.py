@@ -103,7 +103,7 @@ class Settler:
                 verdict = Verdict.EMPTY
             stuck = sight.level is Level.BLANK and now - began > 2 * _LOOK_SECONDS
             if sight.unseen and not (out_of_time or force) and (verdict is not Verdict.WAIT or stuck):
-                await document.call("scroll", self._profile.scroll, 1000 * 0.8 * (end - now))
+                await document.call("scroll", self._profile.scroll, 1000 * 0.8 * (end - now), self._tab.drawing)
                 content_since, busy = None, False
                 continue
             if sight.level is Level.BLANK and sight.parsed and not searched:

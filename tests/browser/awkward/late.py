@@ -131,6 +131,37 @@ SHELLS = {
     "window-messages": Case(
         shell("t=Date.now();onmessage=()=>Date.now()-t<400?postMessage(0):put(ALL);postMessage(0)", WORDY)
     ),
+    "idle-callbacks-that-watch-their-time": Case(
+        article("", "n=0;(function f(){requestIdleCallback(d=>d.timeRemaining()>1&&++n>1?put(LATE):f())})()")
+    ),
+    "answer-after-a-scripted-fade": Case(
+        article(
+            "<p>Hold on</p>",
+            "get('data').then(t=>{const began=performance.now();(function f(){"
+            "const left=1-(performance.now()-began)/701;slot.style.opacity=left>0?left:1;"
+            "left>0?requestAnimationFrame(f):put(t)})()})",
+        ),
+        {"data": data(LATE, 2)},
+    ),
+    "answer-after-a-transition": Case(
+        article(
+            "<p>Hold on</p>",
+            "get('data').then(t=>{slot.ontransitionend=()=>put(t);slot.style.opacity=0.1})",
+            head="<style>#slot{transition:opacity .3s}</style>",
+        ),
+        {"data": data(LATE, 2)},
+    ),
+    "shell-that-fades-before-it-fills": Case(
+        shell("slot.animate({opacity:[1,0]},300).onfinish=()=>put(ALL)", WORDY),
+    ),
+    "view-transition": Case(
+        shell("get('data').then(t=>document.startViewTransition(()=>put(t)))", WORDY), {"data": data()}
+    ),
+    "preloaded-picture": Case(shell("i=new Image;i.onload=()=>put(ALL);i.src='splash.png'", WORDY)),
+    "part-after-a-look-in-the-cache": Case(
+        article("", "caches.open('parts').then(c=>c.match('data')).then(()=>fill('data'))"), {"data": data(LATE)}
+    ),
+    "part-under-a-lock": Case(article("", "navigator.locks.request('part',()=>fill('data'))"), {"data": data(LATE)}),
     "idle-callback": Case(shell("requestIdleCallback(()=>put(ALL))", WORDY)),
     "database": Case(shell("indexedDB.open('d').onsuccess=()=>put(ALL)", WORDY)),
     "end-of-a-css-animation": Case(
@@ -198,6 +229,10 @@ LATE_PARTS = {
         {"data": in_turn(*[data(f"<p>Part {n} is in.</p>", 0.6) for n in range(3)], data(LATE, 0.6), data(""))},
     ),
     "part-by-socket": Case(article("", f"{SOCKET}e=>put(e.data)"), {"socket": socket_saying("", LATE, gap=0.1)}),
+    "part-asked-for-by-socket": Case(
+        article("", f"{SOCKET}e=>e.data=='hello'?e.target.send('part'):put(e.data)"),
+        {"socket": socket_saying("hello", LATE, gap=0.7)},
+    ),
     "part-by-worker": Case(
         article("", "w=new Worker('w.js');w.onmessage=()=>put(LATE);w.postMessage(0)"),
         {"w.js": code("onmessage=()=>setTimeout(postMessage,300,1)")},

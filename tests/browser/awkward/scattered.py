@@ -9,6 +9,8 @@ IN_PLACE = ("grafted", "medlar", "ledger ends")
 QUINCE = "<p>A quince grows by the gate, and is older than the ledger itself.</p>"
 ROWS = tuple(f"Row {n} of" for n in range(60))
 NEAR_END = "innerHeight+scrollY>document.body.scrollHeight-200"
+MIDWAY = f"{GAP}<div id=a></div>{GAP}"
+FILL_IN_VIEW = "()=>{const y=a.getBoundingClientRect().top;if(y>=0&&y<innerHeight)a.innerHTML=LATE}"
 BATCH = "n=0;more=()=>{for(let k=0;k<20;k++)add(`<p style='height:60px'>Row ${n++} of the ledger.</p>`)};more();"
 CONSENT = "<p>We and our partners use cookies to measure what you read.</p>" * 6 + "<button>Agree</button>"
 
@@ -42,6 +44,29 @@ BELOW_THE_FOLD = {
         article(
             GAP, f"t=0;addEventListener('scroll',()=>{{clearTimeout(t);t=setTimeout(()=>{NEAR_END}&&put(LATE),200)}})"
         )
+    ),
+    "scroll-handler-that-asks-for-a-frame": Case(
+        article(MIDWAY, f"addEventListener('scroll',()=>requestAnimationFrame({FILL_IN_VIEW}))"), has=IN_PLACE
+    ),
+    "scroll-handler-throttled-by-a-chain": Case(
+        article(
+            MIDWAY,
+            f"held=0;check=()=>{{held=0;({FILL_IN_VIEW})()}};onscroll=()=>{{"
+            "if(!held++)setTimeout(()=>requestAnimationFrame(()=>setTimeout(check)),40)}",
+        ),
+        has=IN_PLACE,
+    ),
+    "grid-that-empties-its-rows-in-two-panes": Case(
+        bare(
+            "<div id=slot style='height:400px;overflow:auto'><div style='display:flex;height:2400px'>"
+            "<div id=a style='position:relative;flex:1'></div><div id=b style='position:relative;flex:1'></div>"
+            "</div></div>",
+            "draw=(pane,word)=>{for(const row of [...pane.children]){row.firstChild.remove();row.remove()}"
+            "for(let n=slot.scrollTop/40|0,k=0;k<11&&n<60;k++,n++)pane.insertAdjacentHTML('beforeend',"
+            "`<div style='position:absolute;top:${n*40}px'><p>${word} ${n} of the ledger.</p></div>`)};"
+            "(slot.onscroll=()=>{draw(a,'Row');draw(b,'Crop')})()",
+        ),
+        has=ROWS + tuple(row.replace("Row", "Crop") for row in ROWS),
     ),
     "shell-below-a-hero": Case(bare(f"{GAP}<div id=slot></div>", when_seen("slot", "put(ALL)"))),
     "lazy-frame": Case(article(GAP + frame("in", "loading=lazy")), {"in": LATE}, IN_PLACE),
