@@ -14,11 +14,11 @@ from crawler.cli.options import Json, StorePath
 from crawler.cli.terminal import counted, say, write_json, write_table
 from crawler.lists.address import parse_url
 from crawler.lists.arguments import safe_name
-from crawler.lists.formats import decoded
 from crawler.logins.files import MAX_BYTES, Unusable, read_state
 from crawler.logins.state import State, sites_of
 from crawler.model.errors import BadInput, CannotGoOn
 from crawler.model.record import timestamp
+from crawler.model.saved_text import decoded
 from crawler.store import DEFAULT_STORE
 from crawler.store.logins import all_logins, remove_login, save_login
 from crawler.store.tables import open_store
@@ -103,8 +103,6 @@ def _from_file(path: Path) -> State:
         return read_state(decoded(data), time.time())
     except OSError as error:
         raise BadInput(f"--from: the file cannot be read: {error.strerror}. Check its name and folder.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: it is not text. Give a storage state or a cookies.txt.") from None
     except Unusable as error:
         raise BadInput(f"{path}: {error}") from None
 

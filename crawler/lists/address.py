@@ -8,6 +8,7 @@ from ada_url import URL
 from crawler.lists import limits
 from crawler.lists.values import shown
 from crawler.model.errors import BadInput
+from crawler.model.saved_text import UNDECODED
 
 # Copying from pages and chats leaves these behind. The two joiners belong to Persian and Indic words, so
 # they are dropped only from the ends of a URL.
@@ -30,7 +31,6 @@ _ORDINARY_REST = r"(?:(?!xn--)[a-z0-9-]++\.)++([a-z]++)(?:/[!-~]*+|\Z)"
 _ORDINARY = re.compile(rf"https?://{_ORDINARY_REST}")
 _ORDINARY_BARE = re.compile(_ORDINARY_REST)
 
-UNDECODED = "\ufffd"  # stands for bytes that are not text
 WEB_SCHEME = re.compile(r"(?ai:https?)://")
 
 

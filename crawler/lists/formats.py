@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import re
 import zlib
 from collections.abc import Iterable
@@ -16,6 +15,7 @@ from crawler.lists.sitemap import is_sitemap, read_sitemap
 from crawler.lists.table import read_table
 from crawler.lists.text import read_text
 from crawler.lists.values import Entry, Unreadable
+from crawler.model.saved_text import decoded
 
 _HTML = re.compile(r"\s*+(?:<!--.*?-->\s*+)*+<(?:!doctype|html|head|body|meta|title|dl)[\s>]", re.I | re.S)
 # An object, an empty array, or an array of strings that is not the Markdown link `["Title"](url)`.
@@ -31,7 +31,7 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
         from crawler.lists.workbook import read_workbook
 
         return read_workbook(data)
-    text = _list_text(data)
+    text = decoded(data)
     if "\0" in text or text.startswith(_NOT_TEXT):
         raise Unreadable("is not in a format that lists come in. Save it as UTF-8 text, CSV or xlsx with no password.")
     if is_sitemap(text):
@@ -57,7 +57,7 @@ def read_document(data: bytes, file_name: str) -> Iterable[Entry]:
 
 def read_remote_sitemap(data: bytes) -> Iterable[Entry] | None:
     """The entries of an XML or text sitemap. None if `data` is something else."""
-    text = _list_text(_unpacked(data, limits.SITEMAP_BYTES))
+    text = decoded(_unpacked(data, limits.SITEMAP_BYTES))
     if is_sitemap(text):
         return read_sitemap(text)
     lines = (Entry(number, line) for number, line in enumerate(map(trimmed, text.split("\n")), 1))
@@ -84,23 +84,3 @@ def _unpacked(data: bytes, most: int) -> bytes:
     if len(data) > most:
         raise Unreadable(f"holds more than {most // limits.MIB} MiB. Split it.")
     return data
-
-
-def _list_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32. Any other byte becomes U+FFFD, for which the URL that holds it is reported.
-
-    A code page is not guessed: URLs have too few letters to tell one by, and a wrong guess fetches other pages.
-    """
-    return _with_plain_lines(data.decode(json.detect_encoding(data), "replace"))
-
-
-def decoded(data: bytes) -> str:
-    """The text of a file of settings or cookies, in the likeliest encoding."""
-    from turbohtml.detect import detect
-
-    return _with_plain_lines(data.decode(detect(data).codec or "utf-8"))
-
-
-def _with_plain_lines(text: str) -> str:
-    # \x1a is the end-of-file mark that `copy a+b` leaves on Windows.
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from crawler.lists.address import UNDECODED, WEB_SCHEME, looks_like_url, trimmed
+from crawler.lists.address import WEB_SCHEME, looks_like_url, trimmed
 from crawler.lists.columns import is_url_heading
 from crawler.lists.values import Entry
+from crawler.model.saved_text import UNDECODED
 
 if TYPE_CHECKING:
     from turbohtml.clean import LinkDetector
@@ -38,7 +39,8 @@ _NEXT_URL = re.compile(r"[,;|](?=https?://)")
 _PROSE_BREAK = re.compile(r"\*\*|~~|\[/url\]|[`“”‘«»。，、；！？（）「」【】]|’(?!\w)|'(?=[,\]])")
 _ANY_SCHEME = re.compile(r"(?<![\w+.-])[a-zA-Z][\w+.-]*+://\S*+")
 _NOTE = re.compile(r"\t|\s(?:[-–—#|]|//|->)\s|\s#|\s\s|\s[(\[][^()\[\]]*+[)\]]\Z")
-_URL_TAIL = re.compile(r"\.(?:pdf|html?|php|aspx?|jsp|docx?|xlsx?|pptx?|txt)(?:[?#]|\Z)|/\Z|[&?]\w++=|/.*/", re.I)
+_FILE_ENDING = re.compile(r"\.(?:pdf|html?|php|aspx?|jsp|docx?|xlsx?|pptx?|txt)(?:[?#]|\Z)|/\Z", re.I)
+_URL_TAIL = re.compile(rf"{_FILE_ENDING.pattern}|[&?]\w++=|/.*/", re.I)
 _PARAMETER = re.compile(r"&\w++=")
 _WORDS_BEFORE = re.compile(r"\A[^/]*[^\x00-\x7f](?=https?://)")  # Chinese and Japanese put no space before a link
 _SEPARATORS = re.compile(r"[\s,;|]++")
@@ -87,7 +89,7 @@ def _is_one_url(text: str, enclosed: bool) -> bool:
         return False
     if "?" in first and _PARAMETER.search(others[-1]):
         return True
-    if not first.endswith("/") and not _URL_TAIL.search(first[-6:]) and _URL_TAIL.search(others[-1]):
+    if "?" not in first and not _FILE_ENDING.search(first) and _URL_TAIL.search(others[-1]):
         return True
     return enclosed and not _NOTE.search(text)
 

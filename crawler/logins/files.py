@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from crawler.logins.state import Cookie, State, key_of
+from crawler.model.saved_text import UNDECODED
 from crawler.model.url import hostname_of, origin_of
 
 MAX_BYTES = 32 * 2**20
@@ -40,6 +41,8 @@ def read_state(text: str, now: float) -> State:
     if not live and not origins:
         cause = "all of its cookies have expired" if cookies else "it holds no cookies"
         raise Unusable(f"{cause}. Sign in, and export it again.")
+    if UNDECODED in repr((live, origins)):
+        raise Unusable("it is not UTF-8, so the letters outside ASCII in its values are uncertain. Save it as UTF-8.")
     return {"cookies": list({key_of(cookie): cookie for cookie in live}.values()), "origins": origins}
 
 

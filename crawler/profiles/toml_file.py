@@ -1,12 +1,12 @@
 """From a file, as people really save it, to TOML data."""
 
-import codecs
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
 
 from crawler.model.profile import Settings
+from crawler.model.saved_text import UNDECODED, decoded
 from crawler.profiles.mistakes import Mistake, printable
 
 MOST_BYTES = 1 << 20
@@ -51,24 +51,15 @@ def read_toml(path: Path) -> tuple[str, Settings]:
         raise Mistake(
             f"is larger than {MOST_BYTES >> 20} MiB, the most for a profile. Check that it is the right file."
         )
-    text, guessed = _text_of(data)
+    text = decoded(data)
     if "\0" in text or text.startswith(("{\\rtf", "%PDF-")):
         raise Mistake("is not plain text. Save it as UTF-8 text.")
     settings = parsed(text)
-    # A few bytes cannot tell one old code page from another, and a wrong letter in a selector matches nothing.
-    if guessed and not repr(settings | {"description": ""}).isascii():
+    # A wrong letter in a comment does no harm, but one in a selector matches nothing.
+    aside = {"description": ""}
+    if UNDECODED in text and settings | aside != parsed(text.replace(UNDECODED, "?")) | aside:
         raise Mistake("is not UTF-8, so the letters outside ASCII in its values are uncertain. Save it as UTF-8.")
     return text, settings
-
-
-def _text_of(data: bytes) -> tuple[str, bool]:
-    """The text, and whether its encoding had to be guessed."""
-    if data.isascii() and not re.search(rb"[\r\x1a]", data):
-        return data.decode(), False  # as the built-in profiles are, so the usual start imports no detector
-    from crawler.lists.formats import decoded
-
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return decoded(data), not marked and data.decode(errors="replace").encode() != data
 
 
 def parsed(text: str) -> Settings:

@@ -63,6 +63,7 @@ def test_what_is_no_web_url_is_refused_with_the_reason(typed, reason):
         "https://example.com/a;session=1",
         "https://example.com/css?family=a|b",
         "https://example.com/annual report 2026.pdf",
+        "https://example.com/c/x y.pdf",
         "https://example.com/search?q=red shoes&page=2",
         "https://example.com/web/2020/https://example.org/",
         "https://example.com/?urls=https://a.org,https://b.org",

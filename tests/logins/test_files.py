@@ -64,6 +64,7 @@ def test_a_session_cookie_with_no_value_stays_with_its_own_host(expiry):
         (dumps([COOKIE | {"domain": "SECRET here"}]), "does not name the site"),
         (dumps([COOKIE | {"expires": "SECRET"}]), "not a time"),
         ('{"origins": [{"origin": "SECRET"}]}', "origin 1"),
+        ("example.com\tFALSE\t/\tFALSE\t0\tid\tsecret\ufffd", "Save it as UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused_without_showing_any_of_it(text, message):
