@@ -142,6 +142,8 @@ class Pool:
         await self._empty(seat)
 
     async def _tidy(self, seat: Seat, tab: Tab) -> None:
+        if tab.session_stores:  # the page has gone on writing, and would until its tab had closed
+            seat.mess = max(seat.mess, Mess.RESTLESS)
         worn = seat.mess is Mess.LASTING or tab.pages >= PAGES_PER_RENDERER
         if worn or seat.mess is Mess.RESTLESS:
             await tab.unload()

@@ -40,7 +40,7 @@ READABLE = {
     "stores as it is hidden": f"document.onvisibilitychange = () => {{ {STORE} }}",
     "stores at once": STORE,
     "stores all the time": f"setInterval(() => {{ {STORE} }}, 1)",
-    "stores unseen": f"{UNSEEN} unseen(() => {{ {STORE} }})",
+    "stores unseen": f"{UNSEEN} {STORE} unseen(() => {{ {STORE} }})",
     "sets cookies unseen": f"{UNSEEN} document.cookie = 'a=1'; unseen(() => document.cookie = 'left=1')",
     "stores through a frame": "const f = document.body.appendChild(document.createElement('iframe'));"
     "f.contentWindow.sessionStorage.left = f.contentWindow.localStorage.left = 1; f.remove()",
