@@ -16,6 +16,7 @@ from crawler.extract.metadata import describe
 from crawler.extract.model import Model
 from crawler.extract.reach import remove_buttons, remove_overlays, remove_unreachable
 from crawler.extract.region import is_manual, is_plain, keep_main_region
+from crawler.extract.role_tables import write_role_tables
 from crawler.extract.stand_ins import MIN_FALLBACK, place_streamed_parts, says_much_more, scriptless_version
 from crawler.extract.tables import unwrap_layout_tables
 from crawler.model.failure import Cause, Failure
@@ -94,6 +95,7 @@ def readable(body: Element, addresses: Addresses, *, rendered: bool, overlays: b
 def tidy(body: Element) -> None:
     """Give listings, lines and tables the tags that say what they are."""
     write_listings(body)
+    write_role_tables(body)
     follow_layout(body)
     unwrap_layout_tables(body)
     remove_buttons(body)

@@ -21,6 +21,21 @@ SHAPES = {
     ),
     "list-between-items": ("<ul><li>a</li><ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c"),
     "definitions": ("<dl><dt>Pome<dd>A fruit.</dl>", "**Pome**\n\nA fruit."),
+    "table-by-roles": (
+        "<div role=table><p>Trees</p><div role=row><b role=columnheader>A</b><b role=columnheader>B</b></div>"
+        "<div role=row><div role=cell>x</div><div role=cell><a href=/y>y</a></div></div><p>1 of 1</div>",
+        "Trees\n\n| A | B |\n| --- | --- |\n| x | [y](https://example.com/y) |\n\n1 of 1",
+    ),
+    "grid-in-panes-with-a-gap": (
+        "<div role=grid><div role=row aria-rowindex=1><p role=columnheader>A<p role=columnheader>B"
+        "<p role=columnheader>C</div><div role=row aria-rowindex=2><p role=gridcell aria-colindex=3>z</div>"
+        "<div role=row aria-rowindex=2><p role=gridcell aria-colindex=1>x</div></div>",
+        "| A | B | C |\n| --- | --- | --- |\n| x |  | z |",
+    ),
+    "grid-of-cards": (
+        "<div role=grid><div role=row><p role=gridcell>a<div role=gridcell><h3>b</h3></div></div></div>",
+        "a\n\n### b",
+    ),
     "merged-cells": (
         "<table><tr><th>A<th>B<tr><td rowspan=2>x<td>1 | 2<tr><td>3<br>4<tr><td colspan=2>y</table>",
         "| A | B |\n| --- | --- |\n| x | 1 \\| 2 |\n| x | 3<br>4 |\n| y |  |",
