@@ -28,7 +28,11 @@
   replace(cookie, "set", write);
   replace(window.CookieStore?.prototype, "set", write);
   defineProperty(Document.prototype, "cookie", cookie);
-  performance.addEventListener("crawler:retire", () => (retired = true));
+  performance.addEventListener("crawler:retire", () => {
+    retired = true;
+    // A write takes effect later, perhaps after the clearing. A read waits for those that are on their way.
+    if (writesCookies) apply(cookie.get, document, []);
+  });
   performance.addEventListener("crawler:framed", () => (writesCookies = true));
   performance.addEventListener("crawler:answer", ({ detail }) => {
     detail.lingers ||= writesCookies || !!(document.onvisibilitychange || window.onpageswap);

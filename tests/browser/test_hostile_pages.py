@@ -42,6 +42,7 @@ READABLE = {
     "stores all the time": f"setInterval(() => {{ {STORE} }}, 1)",
     "stores unseen": f"{UNSEEN} {STORE} unseen(() => {{ {STORE} }})",
     "sets cookies unseen": f"{UNSEEN} document.cookie = 'a=1'; unseen(() => document.cookie = 'left=1')",
+    "sets cookies faster than they are stored": "for (let n = 0; n < 5000; n++) document.cookie = 'left=' + n",
     "stores through a frame": "const f = document.body.appendChild(document.createElement('iframe'));"
     "f.contentWindow.sessionStorage.left = f.contentWindow.localStorage.left = 1; f.remove()",
     "sets a cookie through a frame": "const f = document.body.appendChild(document.createElement('iframe'));"

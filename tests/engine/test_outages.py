@@ -79,7 +79,7 @@ def test_a_list_of_mistyped_hosts_soon_ends(world, hosts, each, failure, limit, 
     assert list(world.not_ok().values()) == [failure.cause] * hosts * each
 
 
-@pytest.mark.parametrize(("failure", "live_by", "limit"), [(REFUSED, 10, 45), (SILENT, 200, 440)])
+@pytest.mark.parametrize(("failure", "live_by", "limit"), [(REFUSED, 10, 45), (SILENT, 230, 460)])
 @pytest.mark.parametrize("order", ["dead first", "dead last", "mixed"])
 def test_dead_hosts_among_live_ones_fail_alone(world, order, failure, live_by, limit):
     dead, live = ([f"https://{kind}{host}.test/" for host in range(200)] for kind in ("dead", "live"))

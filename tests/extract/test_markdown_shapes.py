@@ -24,7 +24,7 @@ SHAPES = {
     "table-by-roles": (
         "<div role=table><p>Trees</p><div role=row><b role=columnheader>A</b><b role=columnheader>B</b></div>"
         "<div role=row><div role=cell>x</div><div role=cell><a href=/y>y</a></div></div><p>1 of 1</div>",
-        "Trees\n\n| A | B |\n| --- | --- |\n| x | [y](https://example.com/y) |\n\n1 of 1",
+        "Trees\n\n| A | B |\n| --- | --- |\n| x | [y](https://orchard.example/y) |\n\n1 of 1",
     ),
     "grid-in-panes-with-a-gap": (
         "<div role=grid><div role=row aria-rowindex=1><p role=columnheader>A<p role=columnheader>B"
