@@ -106,6 +106,7 @@ class Server:
 async def serve(channel: socket.socket) -> None:
     reader, writer = await asyncio.open_connection(sock=channel, limit=2**20)
     os.environ["NODE_OPTIONS"] = "--max-semi-space-size=2"  # the driver needs little room to pass messages on
+    os.environ["MALLOC_ARENA_MAX"] = "1"
     playwright = await async_playwright().start()
     gc.freeze()
     async with asyncio.TaskGroup() as tasks:

@@ -27,9 +27,14 @@ _ALWAYS = [
     "--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu", "--block-new-web-contents",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp", "--autoplay-policy=user-gesture-required",
     "--disable-lcd-text", "--disable-font-subpixel-positioning", "--font-render-hinting=none",
-    # Optimised code dies with its page, within moments, so only what is very hot earns it. Long loops still do.
-    "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=10000 --invocation-count-for-turbofan=100000",
 ]  # fmt: skip
+_SCRIPT_ENGINE = [
+    "--max-old-space-size=1024",
+    "--initial-old-space-size=12",  # or dozens of dead pages pile up before the first collection
+    # Optimised code dies with its page, within moments, so only what is very hot earns it. Long loops still do.
+    "--invocation-count-for-maglev=10000",
+    "--invocation-count-for-turbofan=100000",
+]
 _ON_DEMAND = [
     "--enable-begin-frame-control",
     "--run-all-compositor-stages-before-draw",
@@ -77,6 +82,7 @@ def _flags(build: Build) -> list[str]:
         *(_ON_DEMAND if draws_on_demand(build) else []),
         *(["--site-per-process"] if build.isolated else _SHARED_RENDERER),
         *([] if build.fonts else ["--disable-remote-fonts"]),
+        f"--js-flags={' '.join(_SCRIPT_ENGINE)}",
         f"--blink-settings={blink}",
         f"--disable-features={','.join(off)}",
         f"--enable-features={','.join(_ON)}",
