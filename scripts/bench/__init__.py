@@ -1,1 +1,1 @@
-"""The benchmark: the crawler beside its peers, on sites of its own. docs/speed.md gives the method."""
+"""The benchmark: the crawler beside its peers, on sites of its own. docs/benchmark.md gives the method."""

@@ -1,4 +1,4 @@
-"""Times the crawler beside its peers, or reports on the runs so far. docs/speed.md gives the method."""
+"""Times the crawler beside its peers, or reports on the runs so far. docs/benchmark.md gives the method."""
 
 import argparse
 import os
