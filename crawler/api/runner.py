@@ -125,9 +125,8 @@ def _crawl(program: _Program, request: CrawlRequest) -> None:
     urls = _list_of(request, chosen[1] if chosen else Profile())
     path, out = Path(os.fsdecode(request.store)), Path(os.fsdecode(request.out)) if request.out else None
     make_folder(path)
-    with supervision(path) as lock:
-        with open_store(path, "create") as store:  # closing it frees the buffers of a large import
-            submitted = submit(store, urls, request.options, name=request.job, profile=chosen, out=out)
+    with supervision(path) as lock, open_store(path, "create") as store:
+        submitted = submit(store, urls, request.options, name=request.job, profile=chosen, out=out)
         job = submitted.job
         if urls.unusable:
             log.warning("the list has unusable entries", count=len(urls.unusable), first=str(urls.unusable[0]))
@@ -139,8 +138,7 @@ def _crawl(program: _Program, request: CrawlRequest) -> None:
             request.urls.clear()
         if lock is None:
             dismiss_early()
-        with open_store(path, "write") as store:
-            program.work(lambda: _supervise(store, lock, job) if lock else follow(store, {job.id: job}))
+        program.work(lambda: _supervise(store, lock, job) if lock else follow(store, {job.id: job}))
 
 
 def _list_of(request: CrawlRequest, profile: Profile) -> UrlList:

@@ -88,15 +88,12 @@ def start(
     urls = gather_list(lists, chosen[1] if chosen else Profile())
     _report_list(urls)
     make_folder(run.store)
-    with supervision(run.store) as lock:
-        # LMDB keeps the buffers of its largest transaction until it is closed, so the run opens the store anew.
-        with open_store(run.store, "create") as opened:
-            submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
-            del urls
+    with supervision(run.store) as lock, open_store(run.store, "create") as opened:
+        submitted = submit(opened, urls, options, name=name, profile=chosen, out=out)
+        del urls
         if submitted.kept_profile:
             tell("The job is in the middle of a cycle, which it finishes with the profile that it began with.")
-        with open_store(run.store, "write") as opened:
-            return run_jobs(opened, lock, [submitted.job], cluster=run.cluster)
+        return run_jobs(opened, lock, [submitted.job], cluster=run.cluster)
 
 
 def _options(run: RunOptions, **more: Any) -> Options:
